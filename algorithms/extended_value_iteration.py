@@ -1,0 +1,48 @@
+"""Extended value iteration (Wu, Zhou and Gu, Algorithm 2), reconstructed from that paper's appendix.
+
+Departure: each sweep moves u only half way to its backup. The full step can cycle for ever on a periodic model.
+The stopping rule is the printed one, on the full backup, so its guarantees stand.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .confidence_set import ConfidenceSet, PlanningError
+
+Array = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class OptimisticValues:
+    """The last iterate, and its backup."""
+
+    u: Array  # (S,)
+    Q: Array  # (S, A): r + max_θ ⟨θ, φ_u⟩
+    gain: float  # within epsilon/2 of the best gain of any model in the set
+    sweeps: int
+
+
+def extended_value_iteration(
+    features: Array, rewards: Array, plausible: ConfidenceSet, *, epsilon: float, max_sweeps: int = 20_000
+) -> OptimisticValues:
+    """Value iteration in which each (s, a) picks its own most favourable θ. features is (S, A, S, d)."""
+    if not epsilon > 0 or max_sweeps < 1:
+        raise ValueError(f"epsilon={epsilon} and max_sweeps={max_sweeps} must both be positive")
+    S, A = rewards.shape
+    u = np.zeros(S)
+    for sweep in range(1, max_sweeps + 1):
+        phi_u = u @ features  # (S, A, d)
+        Q = np.empty((S, A))
+        for s, a in np.ndindex(S, A):
+            Q[s, a] = rewards[s, a] + plausible.maximiser(phi_u[s, a]) @ phi_u[s, a]
+        change = Q.max(axis=1) - u
+        if np.ptp(change) < epsilon:
+            return OptimisticValues(u=u, Q=Q, gain=float(change.max() + change.min()) / 2, sweeps=sweep)
+        u = u + change / 2
+        u -= u.min()  # a constant shift changes nothing, and keeps u small
+    raise PlanningError(
+        f"extended value iteration did not stop in {max_sweeps} sweeps: the change has span {np.ptp(change):.3g}, "
+        f"above epsilon={epsilon:.3g}. The set may hold no communicating model, or may need more sweeps"
+    )
