@@ -1,0 +1,43 @@
+"""Finding claims outside a pytest run."""
+
+import importlib
+import pkgutil
+import reprlib
+from collections.abc import Iterable, Sequence
+from types import ModuleType
+
+from lemmalab.claims.definition import Claim
+from lemmalab.errors import InputError, suggestion
+
+
+def claims_in(modules: Iterable[ModuleType]) -> list[Claim]:
+    """The claims that these modules define or import, each once."""
+    found = (value for module in modules for value in vars(module).values() if isinstance(value, Claim))
+    return list({id(claim): claim for claim in found}.values())
+
+
+def built_in_claims() -> list[Claim]:
+    """The installed suite, in the order of the papers."""
+    suite = importlib.import_module("lemmalab.verify")
+    names = [module.name for module in pkgutil.walk_packages(suite.__path__, "lemmalab.verify.")]
+    return claims_in(importlib.import_module(name) for name in sorted(names) if ".test_" in name)
+
+
+def readings_of(id: str, claims: Sequence[Claim]) -> list[Claim]:
+    """Every reading of one claim. The id may be typed in any letter case."""
+    found = [claim for claim in claims if claim.id.casefold() == id.strip().casefold()]
+    if not found:
+        hint = suggestion(id, (claim.id for claim in claims))
+        raise InputError(
+            f"no claim has the id {reprlib.repr(id)}.{hint} `lemmalab list` shows them all, "
+            "and --claims FILE adds your own"
+        )
+    return found
+
+
+def find(id: str, reading: str, claims: Sequence[Claim]) -> Claim:
+    readings = {str(claim.reading): claim for claim in readings_of(id, claims)}
+    if reading.strip().casefold() not in readings:
+        offered = " or ".join(f'"{name}"' for name in readings)
+        raise InputError(f'{id} has no reading {reprlib.repr(reading)}; set "reading" to {offered}')
+    return readings[reading.strip().casefold()]

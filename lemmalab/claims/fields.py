@@ -1,0 +1,158 @@
+"""How an instance file spells an input: annotated types that read plain JSON data, and the way back."""
+
+import dataclasses
+import inspect
+import math
+import reprlib
+from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
+from typing import Annotated, Any, get_origin
+
+import numpy as np
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationError,
+    ValidationInfo,
+    create_model,
+)
+
+from lemmalab.errors import InputError, suggestion
+from lemmalab.maths import Array
+
+MAX_ERRORS_SHOWN = 5
+
+
+def read_number(value: object) -> float:
+    """A JSON number, or a string such as "6/7" or "1e-3"."""
+    try:
+        if isinstance(value, bool) or not isinstance(value, int | float | str):
+            raise ValueError
+        number = float(Fraction(value.replace(" ", "")) if isinstance(value, str) and "/" in value else value)
+    except (ValueError, ArithmeticError):
+        number = math.nan
+    if not math.isfinite(number):
+        raise InputError(f'{reprlib.repr(value)} is not a finite number such as 0.25 or "6/7"')
+    return number
+
+
+def read_integer(value: object) -> int:
+    if type(value) is int:
+        return value
+    number = read_number(value)
+    if not number.is_integer():
+        raise InputError(f"{value!r} must be a whole number")
+    return int(number)
+
+
+def read_array(value: object) -> Array:
+    entries = np.array(value, dtype=object)
+    if any(isinstance(entry, list) for entry in entries.ravel()):
+        raise InputError(f"the rows at depth {entries.ndim} differ in length; an array must be rectangular")
+    return np.array([read_number(entry) for entry in entries.ravel()]).reshape(entries.shape)
+
+
+def shaped(*sizes: int | str | None) -> PlainValidator:
+    """Reads a non-empty array. A size is a number, a name that must agree across the inputs, or None for any."""
+
+    def read(value: object, info: ValidationInfo) -> Array:
+        array = read_array(value)
+        known: dict[str, int] = {} if info.context is None else info.context
+        if array.ndim == len(sizes) and array.size:
+            pairs = zip(sizes, array.shape, strict=True)
+            if all((known.setdefault(s, n) if isinstance(s, str) else s or n) == n for s, n in pairs):
+                return array
+        wanted = ", ".join(f"{size}={known[size]}" if size in known else str(size or "n") for size in sizes)
+        raise InputError(f"has shape {array.shape}, and must be a non-empty array of shape ({wanted})")
+
+    return PlainValidator(read)
+
+
+def read_anything(value: object) -> object:
+    """For an input of no declared type: numbers and arrays where the data spell them, and otherwise the data."""
+    if not isinstance(value, str | list):
+        return value
+    try:
+        array = read_array(value)
+    except InputError:
+        return value
+    return array if array.ndim else float(array)
+
+
+Real = Annotated[float, BeforeValidator(read_number)]
+Positive = Annotated[Real, Field(gt=0)]
+NonNegative = Annotated[Real, Field(ge=0)]
+Integer = Annotated[int, BeforeValidator(read_integer)]
+Index = Annotated[Integer, Field(ge=0)]
+Count = Annotated[Integer, Field(ge=1)]
+Anything = Annotated[Any, PlainValidator(read_anything)]
+
+
+def with_keys(data: object, names: Iterable[str]) -> dict[str, Any]:
+    """A JSON object's entries under the given names, in whatever letter case they were typed."""
+    names = list(names)
+    if not isinstance(data, dict):
+        raise InputError(f"{reprlib.repr(data)} must be an object with the keys {', '.join(names)}")
+    by_fold = {name.casefold(): name for name in names}
+    entries: dict[str, Any] = {}
+    for key, value in data.items():
+        name = key if key in names else by_fold.get(key.strip().casefold())
+        if name is None:
+            raise InputError(f"unknown key {reprlib.repr(key)}; use {', '.join(names)}.{suggestion(key, names)}")
+        if name in entries:
+            raise InputError(f"the key {name!r} is given twice; keep one")
+        entries[name] = value
+    return entries
+
+
+def read_arguments(
+    function: Callable[..., Any], data: object, *, types: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    """A function's arguments from plain data, each read by its entry in types, or else by its annotation."""
+    parameters = inspect.signature(function).parameters
+    fields: dict[str, Any] = {}
+    for i, (name, parameter) in enumerate(parameters.items()):
+        annotated = parameter.annotation if get_origin(parameter.annotation) is Annotated else Anything
+        default = ... if parameter.default is parameter.empty else parameter.default
+        # By alias, because pydantic keeps some names for itself.
+        fields[f"field{i}"] = ((types or {}).get(name, annotated), Field(default, alias=name))
+    model = create_model("Inputs", __config__=ConfigDict(arbitrary_types_allowed=True), **fields)
+    entries = with_keys(data, parameters)
+    try:
+        values = model.model_validate(entries, context={})
+    except ValidationError as error:
+        raise InputError(causes(error)) from None
+    return {name: getattr(values, f"field{i}") for i, name in enumerate(parameters) if name in entries}
+
+
+def causes(error: ValidationError) -> str:
+    """A validation error on one line."""
+    lines = []
+    for fault in error.errors()[:MAX_ERRORS_SHOWN]:
+        place = ".".join(map(str, fault["loc"]))
+        if fault["type"] == "missing":
+            lines.append(f"{place} is missing")
+        elif fault["type"] == "value_error":
+            lines.append(f"{place}: {fault['ctx']['error']}")
+        else:
+            lines.append(f"{place}={reprlib.repr(fault['input'])}: {fault['msg'].removeprefix('Input ')}")
+    more = error.error_count() - len(lines)
+    return "; ".join(lines) + (f"; and {more} more" if more else "")
+
+
+def plain(value: object) -> Any:
+    """A value as JSON data. What JSON cannot hold becomes text, which does not read back."""
+    if isinstance(value, np.ndarray | np.generic):
+        exact = value.dtype.kind in "biuf" and np.isfinite(value).all()
+        return value.tolist() if exact else repr(value)
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return {field.name: plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    if isinstance(value, Mapping):
+        return {str(key): plain(entry) for key, entry in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(entry) for entry in value]
+    if value is None or isinstance(value, int | str) or (isinstance(value, float) and math.isfinite(value)):
+        return value
+    return str(value) if isinstance(value, Fraction) else repr(value)

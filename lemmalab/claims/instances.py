@@ -1,0 +1,103 @@
+"""Instance files: one claim's inputs as JSON data. Saved counterexamples use the same format."""
+
+import json
+import reprlib
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import PlainValidator
+
+from lemmalab.claims.definition import Claim
+from lemmalab.claims.fields import Count, NonNegative, Real, read_arguments
+from lemmalab.claims.spaces import Space
+from lemmalab.errors import InputError
+
+FORMAT = 1
+MAX_BYTES = 32 * 2**20
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """The sides that the file's author computed."""
+
+    lhs: Real
+    rhs: Real
+    tolerance: NonNegative = 1e-9
+
+
+def _read_expectation(data: object) -> Expectation:
+    return Expectation(**read_arguments(Expectation, data))
+
+
+@dataclass(frozen=True)
+class Instance:
+    """A file's content. Its inputs stay plain data until the claim is known."""
+
+    claim: Annotated[str, "the id"]
+    inputs: Annotated[dict[str, Any], "by parameter"]
+    reading: Annotated[str, "printed or repaired"] = "printed"
+    note: Annotated[str, "for the reader"] = ""
+    expect: Annotated[Expectation | None, PlainValidator(_read_expectation)] = None
+    format: Count = FORMAT
+
+
+def read_instance(path: Path) -> Instance:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}") from None
+    if len(content) > MAX_BYTES:
+        raise InputError(f"is larger than the limit of {MAX_BYTES // 2**20} MiB")
+    try:
+        data = json.loads(content, object_pairs_hook=_without_repeats)
+    except RecursionError:
+        raise InputError("is nested too deeply; an array has at most 64 levels") from None
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"is not JSON text in UTF-8: {error}") from None
+    if isinstance(data, dict) and isinstance(data.get("format"), int) and data["format"] > FORMAT:
+        raise InputError(f"has format {data['format']}, and this lemmalab reads up to {FORMAT}: upgrade lemmalab")
+    return Instance(**read_arguments(Instance, data))
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    entries = dict(pairs)
+    if len(entries) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise InputError(f"the key {reprlib.repr(key)} is given twice; keep one")
+    return entries
+
+
+def read_inputs(claim: Claim, data: object) -> dict[str, Any]:
+    """A claim's inputs from plain data, by its parameters' annotations or, without one, by their spaces."""
+    types = {
+        name: space.field
+        for experiment in claim.experiments
+        for name, space in experiment.inputs.items()
+        if isinstance(space, Space) and not experiment.derive
+        if not hasattr(claim.parameters[name].annotation, "__metadata__")
+    }
+    return read_arguments(claim.receiver, data, types=types)
+
+
+def instance_text(id: str, reading: str, inputs: dict[str, Any]) -> str:
+    """A file with one input on each line."""
+    lines = ",\n".join(f"    {json.dumps(name)}: {json.dumps(value)}" for name, value in inputs.items())
+    return f'{{\n  "claim": {json.dumps(id)},\n  "reading": {json.dumps(reading)},\n  "inputs": {{\n{lines}\n  }}\n}}\n'
+
+
+def witnesses(claim: Claim) -> list[tuple[Path, dict[str, Any]]]:
+    """The instances saved for a claim in `witnesses/` beside its file. Every reading is tried on all of them."""
+    found = []
+    for path in sorted(claim.file.with_name("witnesses").glob("*.json")):
+        try:
+            instance = read_instance(path)
+            if instance.claim.strip().casefold() == claim.id.casefold():
+                found.append((path, read_inputs(claim, instance.inputs)))
+        except InputError as error:
+            raise InputError(f"witnesses/{path.name}: {error}") from None
+    return found

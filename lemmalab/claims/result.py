@@ -1,0 +1,92 @@
+"""What judging gives: the outcome of one case, and the result of one row. These are the fields of report.json."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+Status = Literal["holds", "trivial", "violated", "unmet", "undecided", "not-run"]
+Verdict = Literal["holds", "vacuous", "refuted", "undecided", "not-run"]
+Reading = Literal["printed", "repaired"]
+Regime = Literal["theory", "calibrated"]
+
+
+class Erratum(BaseModel, frozen=True):
+    """Why a statement is false as printed."""
+
+    kind: Literal["convention", "typo", "missing hypothesis", "wrong step"]
+    cause: str
+    main_result_survives: bool
+
+
+class Outcome(BaseModel):
+    """One claim on one instance."""
+
+    status: Status
+    lhs: float | None = None
+    relation: Literal["<=", "="] = "<="
+    rhs: float | None = None
+    floor: float | None = None  # where lhs is an upper estimate, the lower one
+    where: dict[str, int] = {}
+    tightness: float | None = None
+    informative_at: int | None = None
+    unmet: list[str] = []  # the hypotheses that fail
+    reason: str = ""
+
+
+class Example(BaseModel):
+    """An instance worth keeping."""
+
+    origin: str  # the experiment that drew it, or the saved file
+    outcome: Outcome
+    inputs: dict[str, Any]  # as in an instance file, or as text where that cannot hold them
+    file: str | None = None  # its instance file within the report's folder, if it replays from one
+
+
+class RateTest(BaseModel):
+    """An exact binomial test of "fails with probability at most `allowed`"."""
+
+    allowed: float
+    refutes_at: int  # this many violations refute the claim
+    upper_bound: float  # on the failure probability, at 95% confidence
+    detectable: float  # a failure probability this large is refuted 95% of the time
+
+
+class Evidence(BaseModel):
+    """The count of one experiment."""
+
+    name: str
+    cases: int  # distinct cases that met the hypotheses and were judged
+    informative: int  # those of them that could have failed
+    violations: int
+    undecided: int
+    unmet: int  # cases left out because a hypothesis failed
+    tightness: float | None
+    rate: RateTest | None = None
+
+
+class Result(BaseModel):
+    """One row: a claim, in one reading and one regime."""
+
+    id: str
+    reading: Reading
+    regime: Regime | None
+    verdict: Verdict
+    expected: bool  # false when pytest fails the row
+    reason: str
+    certificate: Literal["float", "statistical"] | None
+    tightness: float | None
+    slack: float | None
+    margin: float | None  # rhs - lhs on the tightest instance
+    cases: int
+    informative: int
+    informative_at: int | None
+    uses: list[str]
+    source: str
+    statement: str
+    intuition: str
+    hypotheses: list[str]
+    erratum: Erratum | None
+    evidence: list[Evidence]
+    tightest: Example | None
+    counterexample: Example | None  # the smallest instance that violates the claim, or that left it undecided
+    replay: str = ""

@@ -1,0 +1,133 @@
+"""The `lemmalab` command. Each command imports what it needs, so that `--help` is quick."""
+
+import io
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from lemmalab.errors import InputError
+
+if TYPE_CHECKING:
+    from lemmalab.claims.definition import Claim
+
+BAD_INPUT = 2
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+ClaimFiles = Annotated[
+    list[Path] | None, typer.Option("--claims", metavar="FILE", help="Also load the claims in this Python file.")
+]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"lemmalab {version('lemmalab')}")
+        raise typer.Exit
+
+
+@app.callback()
+def main(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Check the lemmas behind LSVI-UCB and UCRL2-VTR, and see their slack."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has Greek letters
+
+
+@app.command(add_help_option=False, context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def verify(context: typer.Context) -> None:
+    """Run the installed suite. Other arguments go to pytest."""
+    # -P and an empty configuration keep this folder's own verify/, conftest.py and pytest settings out of the run.
+    suite = [sys.executable, "-P", "-m", "pytest", "--pyargs", "lemmalab.verify", "-n", "auto", "--dist", "worksteal"]
+    isolation = ["-c", os.devnull, "--rootdir", ".", "--noconftest", "-p", "no:cacheprovider"]
+    raise typer.Exit(subprocess.call([*suite, *isolation, *context.args]))
+
+
+@app.command("list")
+def list_claims(claims: ClaimFiles = None) -> None:
+    """List the claims and their readings."""
+    from lemmalab.cli.describe import listing
+
+    with _one_line_errors():
+        print(listing(_known_claims(claims)))
+
+
+@app.command()
+def explain(id: Annotated[str, typer.Argument(metavar="ID")], claims: ClaimFiles = None) -> None:
+    """Show a claim's statement, intuition and hypotheses, and recheck its saved witnesses."""
+    from lemmalab.claims.discovery import readings_of
+    from lemmalab.cli.describe import explanation
+
+    with _one_line_errors():
+        print(explanation(readings_of(id, _known_claims(claims))))
+
+
+@app.command("eval")
+def evaluate_files(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object for each file.")] = False,
+    claims: ClaimFiles = None,
+    algorithm: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ROLE=FILE:CLASS", help="Run this class in the role lsvi-ucb or ucrl2-vtr."),
+    ] = None,
+) -> None:
+    """Compute both sides of a claim on instance files.
+
+    Exits with 1 if a claim is violated or undecided, and with 2 if a file is wrong.
+    """
+    from lemmalab.cli.evaluation import evaluate_file
+    from lemmalab.runs.roles import learners_replaced, load_learners
+
+    status = 0
+    with _one_line_errors(), learners_replaced(load_learners(algorithm or [])):
+        known = _known_claims(claims)
+        for file in files:
+            try:
+                evaluation = evaluate_file(file, known)
+            except InputError as error:
+                _complain(f"{file}: {error}")
+                status = BAD_INPUT
+            else:
+                print(evaluation.as_json() if as_json else evaluation.as_text())
+                status = max(status, int(evaluation.fails))
+    raise typer.Exit(status)
+
+
+def _known_claims(files: list[Path] | None) -> "list[Claim]":
+    """The user's claims, then the built-in ones whose ids they do not take."""
+    from lemmalab.claims.discovery import built_in_claims, claims_in
+    from lemmalab.loading import import_file
+
+    own = claims_in(map(import_file, files or []))
+    return own + [claim for claim in built_in_claims() if claim.id not in {claim.id for claim in own}]
+
+
+def _complain(message: str) -> None:
+    from lemmalab.report.wording import text
+
+    print(text(f"error: {message}"), file=sys.stderr)
+
+
+@contextmanager
+def _one_line_errors() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        _complain(str(error))
+        raise typer.Exit(BAD_INPUT) from None

@@ -1,0 +1,55 @@
+"""`lemmalab list` and `lemmalab explain`. Both describe the definitions; verdicts come from a run."""
+
+import shutil
+import textwrap
+from collections.abc import Sequence
+
+from lemmalab.claims.definition import Claim
+from lemmalab.claims.instances import witnesses
+from lemmalab.cli.evaluation import evaluate_inputs
+from lemmalab.report import wording
+from lemmalab.report.terminal import columns
+
+
+def listing(claims: Sequence[Claim]) -> str:
+    by_id: dict[str, list[Claim]] = {}
+    for claim in claims:
+        by_id.setdefault(claim.id, []).append(claim)
+    rows = [
+        [
+            id,
+            ", ".join(claim.reading + " (erratum)" * bool(claim.erratum) for claim in readings),
+            readings[-1].function.__name__.replace("_", " "),
+        ]
+        for id, readings in by_id.items()
+    ]
+    return wording.text("\n".join(columns([["claim", "readings", "about"], *rows])))
+
+
+def explanation(readings: Sequence[Claim]) -> str:
+    blocks = [_paragraph(": ".join(filter(None, [readings[0].id, readings[0].source])), "")]
+    for claim in readings:
+        blocks.append(f"As {claim.reading}" + (f"\n  {claim.statement}" if claim.statement else ""))
+        blocks += [_paragraph(paragraph) for paragraph in claim.intuition.split("\n\n") if paragraph]
+        facts = {
+            "Erratum": [wording.erratum(claim.erratum)] if claim.erratum else [],
+            "Hypotheses": list(claim.hypotheses),
+            "Uses": list(claim.uses),
+            "Inputs": [", ".join(claim.parameters)],
+            "Tried on": [e.name + (f" ({e.regime})" if e.regime else "") for e in claim.experiments],
+            "Saved witnesses, rechecked now": [
+                f"{path.name}: {evaluate_inputs(claim, inputs).as_text()}" for path, inputs in witnesses(claim)
+            ],
+        }
+        lists = [
+            [f"  {label}:", *(_paragraph(line, "    ") for line in lines)] for label, lines in facts.items() if lines
+        ]
+        blocks.append("\n".join(line for lines in lists for line in lines))
+    if any(claim.erratum for claim in readings):
+        blocks.append(_paragraph(wording.TRANSCRIPTION_NOTE, ""))
+    return wording.text("\n\n".join(blocks))
+
+
+def _paragraph(words: str, indent: str = "  ") -> str:
+    width = min(shutil.get_terminal_size().columns, 100)
+    return textwrap.fill(" ".join(words.split()), width, initial_indent=indent, subsequent_indent=indent)

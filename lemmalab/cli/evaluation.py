@@ -1,0 +1,80 @@
+"""`lemmalab eval`: both sides of a claim on one instance file."""
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from lemmalab.claims.definition import Claim
+from lemmalab.claims.discovery import find
+from lemmalab.claims.instances import Expectation, read_inputs, read_instance
+from lemmalab.claims.result import Outcome
+from lemmalab.errors import InputError
+from lemmalab.evidence.case import outcome_of, sides_of, unmet_hypotheses
+from lemmalab.report import wording
+from lemmalab.runs.environment import FaultyLearner
+
+WORDS = {"trivial": "holds, though it could not have failed", "unmet": "does not apply"}
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    claim: Claim
+    outcome: Outcome
+    unmet: list[str]
+    expect: Expectation | None = None
+
+    @property
+    def holds(self) -> bool | None:
+        return {"holds": True, "trivial": True, "violated": False}.get(self.outcome.status)
+
+    @property
+    def as_expected(self) -> bool | None:
+        if (expect := self.expect) is None:
+            return None
+        pairs = [(self.outcome.lhs, expect.lhs), (self.outcome.rhs, expect.rhs)]
+        close = {"rel_tol": expect.tolerance, "abs_tol": expect.tolerance}
+        return all(got is not None and math.isclose(got, wanted, **close) for got, wanted in pairs)
+
+    @property
+    def fails(self) -> bool:
+        """A violation outside the hypotheses is no counterexample."""
+        refutes = self.outcome.status == "violated" and not self.unmet
+        return refutes or self.outcome.status in ("undecided", "not-run") or self.as_expected is False
+
+    def as_json(self) -> str:
+        outcome = self.outcome
+        fields = {"claim": self.claim.id, "reading": self.claim.reading, "lhs": outcome.lhs, "rhs": outcome.rhs}
+        optional = {"where": outcome.where or None, "reason": outcome.reason or None, "as_expected": self.as_expected}
+        present = {name: value for name, value in optional.items() if value is not None}
+        return json.dumps(fields | {"holds": self.holds, "unmet": self.unmet + outcome.unmet} | present)
+
+    def as_text(self) -> str:
+        status = self.outcome.status
+        parts = [f"{self.claim.id} ({self.claim.reading}) {WORDS.get(status, status)}: {wording.sides(self.outcome)}"]
+        if self.outcome.lhs is not None and self.outcome.reason:
+            parts.append(self.outcome.reason)
+        parts += [f"outside the hypothesis {name}" for name in self.unmet]
+        if self.expect and not self.as_expected:
+            parts.append(f"the file expects lhs = {self.expect.lhs}, rhs = {self.expect.rhs}")
+        return wording.text("; ".join(parts))
+
+
+def evaluate_file(path: Path, claims: Sequence[Claim]) -> Evaluation:
+    instance = read_instance(path)
+    claim = find(instance.claim, instance.reading, claims)
+    return evaluate_inputs(claim, read_inputs(claim, instance.inputs), instance.expect)
+
+
+def evaluate_inputs(claim: Claim, inputs: dict[str, object], expect: Expectation | None = None) -> Evaluation:
+    """Both sides are computed even where a hypothesis fails."""
+    unmet: list[str] = []
+    try:
+        unmet = unmet_hypotheses(claim, inputs)
+        outcome = sides_of(claim, inputs)
+    except Exception as error:
+        if isinstance(error, InputError) and not isinstance(error, FaultyLearner):
+            raise
+        outcome = outcome_of(error)
+    return Evaluation(claim, outcome, unmet, expect)

@@ -1,0 +1,1 @@
+"""Ways to judge a claim. Nothing here knows a particular one."""

@@ -1,0 +1,73 @@
+"""Looking for the tightest case of a claim that must always hold, and shrinking one that fails."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import hypothesis
+from hypothesis import Phase
+
+from lemmalab.claims.definition import Claim, Experiment
+from lemmalab.claims.fields import plain
+from lemmalab.evidence.case import Case, evaluate, outcome_of
+from lemmalab.evidence.drawing import for_each_draw
+
+SHRINK_BUDGET = 400  # evaluations; a count rather than a time, so that every machine ends at the same case
+
+
+class _Found(Exception):
+    """Tells Hypothesis that this case is the kind to shrink."""
+
+
+class _OutOfBudget(BaseException):
+    """Passes through Hypothesis, which would take an Exception for a failure of the test."""
+
+
+class Search:
+    """The distinct cases that one experiment has seen."""
+
+    def __init__(self, claim: Claim, experiment: Experiment, *, cases: int, seed: int) -> None:
+        self._claim, self._experiment, self._cases, self._seed = claim, experiment, cases, seed
+        self._seen: dict[str, Case] = {}
+
+    def explore(self) -> list[Case]:
+        """Draw cases, steering towards a larger tightness. A violation does not end the search."""
+        self._draw(self._steer, [Phase.generate, Phase.target])
+        return list(self._seen.values())
+
+    def shrink(self, status: str) -> Case:
+        """The shortest case with this status, which explore must have met. The same seed leads back to it."""
+        budget = len(self._seen) + SHRINK_BUDGET
+
+        def fail_on_status(values: dict[str, Any]) -> None:
+            if len(self._seen) > budget:
+                raise _OutOfBudget
+            if self._steer(values).outcome.status == status:
+                raise _Found
+
+        with suppress(_Found, _OutOfBudget):
+            self._draw(fail_on_status, [Phase.generate, Phase.target, Phase.shrink])
+        return min((c for c in reversed(self._seen.values()) if c.outcome.status == status), key=lambda c: len(c.text))
+
+    def _draw(self, visit: Callable[[dict[str, Any]], object], phases: list[Phase]) -> None:
+        for_each_draw(self._experiment.inputs, visit, cases=self._cases, seed=self._seed, phases=phases)
+
+    def _steer(self, values: dict[str, Any]) -> Case:
+        key = json.dumps(plain(values))
+        if key not in self._seen:
+            self._seen[key] = try_case(self._claim, self._experiment, values)
+        case = self._seen[key]
+        if case.outcome.tightness is not None:
+            hypothesis.target(case.outcome.tightness)
+        return case
+
+
+def try_case(claim: Claim, experiment: Experiment, values: dict[str, Any]) -> Case:
+    """Evaluate the claim on what an experiment drew."""
+    try:
+        inputs = experiment.derive(**values) if experiment.derive else values
+    except Exception as error:
+        return Case(experiment.name, json.dumps(plain(values)), outcome_of(error))
+    text = json.dumps(plain(inputs))
+    return Case(experiment.name, text, evaluate(claim, inputs))

@@ -1,0 +1,35 @@
+"""Importing a Python file that the user named on the command line."""
+
+import hashlib
+import importlib.util
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from types import ModuleType
+
+from lemmalab.errors import InputError
+
+
+def import_file(path: Path, *, fallback: Iterable[str] = ()) -> ModuleType:
+    """Import it under a name of its own, so that it can shadow nothing.
+
+    It can import the files beside it, relatively or not. A relative import then tries the fallback folders.
+    """
+    path = path.expanduser()
+    if path.suffix != ".py" or not path.is_file():
+        raise InputError(f"{path} must be an existing .py file")
+    folder = str(path.resolve().parent)
+    package = ModuleType(f"_lemmalab_user_{hashlib.sha256(folder.encode(errors='replace')).hexdigest()[:12]}")
+    package.__path__ = [folder, *fallback]
+    sys.modules.setdefault(package.__name__, package)
+    if folder not in sys.path:
+        sys.path.append(folder)
+    spec = importlib.util.spec_from_file_location(f"{package.__name__}.{path.stem.replace('.', '_')}", path.resolve())
+    assert spec is not None
+    assert spec.loader is not None
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except Exception as error:
+        raise InputError(f"{path} could not be imported: {type(error).__name__}: {error}") from None
+    return module

@@ -1,0 +1,70 @@
+"""The papers' assumptions on a model, by name. Claims take them as hypotheses, and `validate` checks them all."""
+
+import itertools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from lemmalab.claims.comparison import AtMost, compare
+from lemmalab.errors import InputError
+from lemmalab.maths import Array, largest_norm
+from lemmalab.mdp.average_reward import communicates
+from lemmalab.mdp.models import LinearMDP, MixtureMDP
+
+MAX_ENUMERATED_STATES = 14
+
+Assumptions = dict[str, Callable[[Any], AtMost | bool]]
+
+ASSUMPTION_A: Assumptions = {
+    "‖φ(s, a)‖ ≤ 1": lambda model: AtMost(largest_norm(model.features), 1),
+    "‖θ_h‖ ≤ √d": lambda model: AtMost(largest_norm(model.theta), math.sqrt(model.d)),
+    "‖μ_h(S)‖ ≤ √d": lambda model: AtMost(largest_norm(model.mu.sum(axis=-1)), math.sqrt(model.d)),
+}
+
+# Assumption A bounds only the net mass of a signed measure, but its proofs integrate value functions against it.
+REPAIRED_ASSUMPTION_A: Assumptions = ASSUMPTION_A | {
+    "‖∫ f dμ_h‖ ≤ √d whenever |f| ≤ 1": lambda model: _integrals_at_most(model.mu, math.sqrt(model.d), low=-1),
+}
+
+MIXTURE_ASSUMPTIONS: Assumptions = {
+    "‖φ_F(s, a)‖ ≤ 1 whenever 0 ≤ F ≤ 1": lambda model: _integrals_at_most(model.features.swapaxes(2, 3), 1, low=0),
+    "every state can reach every other": communicates,
+}
+
+
+def validate(model: LinearMDP | MixtureMDP, *, repaired: bool = True) -> None:
+    """Raise a ValueError that names each assumption that the model fails.
+
+    With repaired=False a linear MDP is held to Assumption A as printed.
+    """
+    linear = REPAIRED_ASSUMPTION_A if repaired else ASSUMPTION_A
+    faults = []
+    for name, assumption in (linear if isinstance(model, LinearMDP) else MIXTURE_ASSUMPTIONS).items():
+        answer = assumption(model)
+        if answer is False:
+            faults.append(f"fails '{name}'")
+        elif isinstance(answer, AtMost) and (outcome := compare(answer)).status in ("violated", "undecided"):
+            verb = "fails" if outcome.status == "violated" else "could not be shown to meet"
+            faults.append(f"{verb} '{name}' ({outcome.lhs} against {outcome.rhs})")
+    if faults:
+        raise InputError(f"the model {', and '.join(faults)}")
+
+
+def _integrals_at_most(measures: Array, bound: float, *, low: int) -> AtMost:
+    """The largest ‖M f‖ over the (d, S) matrices M in measures and all f in [low, 1]^S, against the bound.
+
+    The maximum is at a corner of that cube. Where the corners are too many, it is bracketed instead.
+    """
+    d, S = measures.shape[-2:]
+    matrices = np.unique(measures.reshape(-1, d, S), axis=0)
+    if S <= MAX_ENUMERATED_STATES:
+        corners = np.array(list(itertools.product((low, 1), repeat=S)), dtype=float)
+        return AtMost(max(largest_norm(corners @ M.T) for M in matrices), bound)
+    lower = upper = 0.0
+    for M in matrices:
+        products = M.T @ M
+        lower = max(lower, largest_norm(np.where(products >= 0, 1, low) @ M.T))
+        upper = max(upper, math.sqrt(np.maximum(products, low * products).sum()))
+    return AtMost(upper, bound, floor=lower)

@@ -1,0 +1,160 @@
+"""The two kinds of model. One that is not an MDP cannot be built; the norm conditions are in `assumptions`."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lemmalab.claims.comparison import TOLERANCE
+from lemmalab.errors import InputError
+from lemmalab.maths import Array, Indices
+
+MAX_KERNEL_ENTRIES = 10**8
+
+
+@dataclass(frozen=True, eq=False)
+class LinearMDP:
+    """An episodic MDP with P_h(s'|s,a) = ⟨φ(s,a), μ_h(s')⟩ and r_h(s,a) = ⟨φ(s,a), θ_h⟩.
+
+    features is (S, A, d), mu is (H, d, S) and theta is (H, d). Every episode begins in the state `start`.
+    """
+
+    kind: str = field(default="linear", init=False, repr=False)
+    features: Array
+    mu: Array
+    theta: Array
+    start: int = 0
+
+    def __post_init__(self) -> None:
+        _freeze(self, features=("S", "A", "d"), mu=("H", "d", "S"), theta=("H", "d"))
+        check_kernel_size(self.H, self.S, self.A, self.S)
+        _check_mdp(self.P, self.r, self.start, ("step", "state", "action"))
+
+    @classmethod
+    def tabular(cls, P: ArrayLike, r: ArrayLike, *, start: int = 0) -> "LinearMDP":
+        """Example 2.1: one feature for each state and action. P is (H, S, A, S) and r is (H, S, A)."""
+        P, r = _arrays(P=(P, ("H", "S", "A", "S")), r=(r, ("H", "S", "A")))
+        H, S, A = r.shape
+        return cls(np.eye(S * A).reshape(S, A, S * A), P.reshape(H, S * A, S), r.reshape(H, S * A), start)
+
+    @property
+    def S(self) -> int:
+        return int(self.features.shape[0])
+
+    @property
+    def A(self) -> int:
+        return int(self.features.shape[1])
+
+    @property
+    def d(self) -> int:
+        return int(self.features.shape[2])
+
+    @property
+    def H(self) -> int:
+        return len(self.theta)
+
+    @cached_property
+    def P(self) -> Array:
+        """(H, S, A, S)."""
+        return _read_only(self.features @ self.mu[:, None])
+
+    @cached_property
+    def r(self) -> Array:
+        """(H, S, A)."""
+        return _read_only(np.einsum("sad,hd->hsa", self.features, self.theta))
+
+
+@dataclass(frozen=True, eq=False)
+class MixtureMDP:
+    """An average-reward MDP with P(s'|s,a) = ⟨φ(s'|s,a), θ⟩ and known rewards.
+
+    features is (S, A, S, d), theta is (d,) and rewards is (S, A). The one trajectory begins in the state `start`.
+    """
+
+    kind: str = field(default="mixture", init=False, repr=False)
+    features: Array
+    theta: Array
+    rewards: Array
+    start: int = 0
+
+    def __post_init__(self) -> None:
+        _freeze(self, features=("S", "A", "S", "d"), theta=("d",), rewards=("S", "A"))
+        _check_mdp(self.P, self.rewards, self.start, ("state", "action"))
+
+    @property
+    def S(self) -> int:
+        return int(self.features.shape[0])
+
+    @property
+    def A(self) -> int:
+        return int(self.features.shape[1])
+
+    @property
+    def d(self) -> int:
+        return len(self.theta)
+
+    @cached_property
+    def P(self) -> Array:
+        """(S, A, S)."""
+        return _read_only(self.features @ self.theta)
+
+
+def check_kernel_size(*shape: int) -> None:
+    if math.prod(shape) > MAX_KERNEL_ENTRIES:
+        raise InputError(f"the model needs an array of shape {shape}; the limit is {MAX_KERNEL_ENTRIES:,} entries")
+
+
+def checked_policy(policy: ArrayLike, shape: tuple[int, ...], A: int) -> Indices:
+    actions = np.asarray(policy)
+    if actions.shape != shape:
+        raise InputError(f"policy has shape {actions.shape}, and must have shape {shape}")
+    if not (valid := np.isin(actions, np.arange(A))).all():
+        raise InputError(f"policy has the action {actions[~valid][0]}; actions run from 0 to {A - 1}")
+    return actions.astype(np.int64)
+
+
+def _read_only(array: Array) -> Array:
+    array.flags.writeable = False
+    return array
+
+
+def _arrays(**specified: tuple[ArrayLike, tuple[str, ...]]) -> list[Array]:
+    """Read-only copies, whose axes agree wherever they share a name."""
+    sizes: dict[str, int] = {}
+    arrays = []
+    for name, (values, axes) in specified.items():
+        try:
+            array = np.array(values, dtype=float)
+        except (TypeError, ValueError):
+            raise InputError(f"{name} must be a rectangular array of numbers, of shape ({', '.join(axes)})") from None
+        fits = array.ndim == len(axes) and array.size
+        if not (fits and all(sizes.setdefault(axis, n) == n for axis, n in zip(axes, array.shape, strict=True))):
+            wanted = ", ".join(f"{axis}={sizes[axis]}" if axis in sizes else axis for axis in axes)
+            raise InputError(f"{name} has shape {array.shape}, and must have the non-empty shape ({wanted})")
+        if not np.isfinite(array).all():
+            raise InputError(f"{name} holds NaN or infinity; every entry must be finite")
+        arrays.append(_read_only(array))
+    return arrays
+
+
+def _freeze(model: object, **axes: tuple[str, ...]) -> None:
+    arrays = _arrays(**{name: (getattr(model, name), names) for name, names in axes.items()})
+    for name, array in zip(axes, arrays, strict=True):
+        object.__setattr__(model, name, array)
+
+
+def _check_mdp(P: Array, r: Array, start: int, axes: tuple[str, ...]) -> None:
+    S, mass = P.shape[-1], P.sum(axis=-1)
+    for rule, values, fault in [
+        ("probabilities must not be negative", P, -P),
+        ("each row of probabilities must sum to 1", mass, np.abs(mass - 1)),
+        ("rewards must lie in [0, 1]", r, np.maximum(-r, r - 1)),
+    ]:
+        if not fault.max() <= TOLERANCE:
+            index = np.unravel_index(fault.argmax(), fault.shape)
+            place = ", ".join(f"{axis} {i}" for axis, i in zip((*axes, "next state"), index, strict=False))
+            raise InputError(f"{rule}, but {place} has {values[index]:.12g}")
+    if not (isinstance(start, int | np.integer) and 0 <= start < S):
+        raise InputError(f"start={start!r} must be a state from 0 to {S - 1}")

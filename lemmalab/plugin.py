@@ -1,0 +1,105 @@
+"""The pytest plugin's entry point. Every project with lemmalab installed loads it, so it imports very little."""
+
+import sys
+from collections.abc import Generator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+# Results travel from xdist's workers on the test reports, as JSON text.
+RESULT = pytest.StashKey[str]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("lemmalab", "checking lemmas")
+    group.addoption(
+        "--lab-profile",
+        choices=("quick", "default", "deep"),
+        default="default",
+        type=str.casefold,
+        help="how many cases to try",
+    )
+    group.addoption("--lab-seed", type=int, default=0, metavar="N", help="the seed of every draw (default: 0)")
+    group.addoption("--lab-report", metavar="DIR", help="where to write the report (default: reports/latest)")
+    group.addoption(
+        "--lab-algorithm",
+        action="append",
+        default=[],
+        metavar="ROLE=FILE:CLASS",
+        help="judge this class in the role lsvi-ucb or ucrl2-vtr",
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    folder = report_folder(config)
+    if config.getoption("lab_report") and not next(p for p in (folder, *folder.parents) if p.exists()).is_dir():
+        raise pytest.UsageError(f"--lab-report={config.getoption('lab_report')} must be a folder, not a file")
+    if specifications := config.getoption("lab_algorithm"):
+        from lemmalab.errors import InputError
+        from lemmalab.runs.roles import learners_replaced, load_learners
+
+        stack = ExitStack()
+        config.add_cleanup(stack.close)
+        try:
+            stack.enter_context(learners_replaced(load_learners(specifications)))
+        except InputError as error:
+            raise pytest.UsageError(f"--lab-algorithm: {error}") from None
+    if not hasattr(config, "workerinput"):
+        config.pluginmanager.register(Reporter(config), "lemmalab-reporter")
+
+
+def report_folder(config: pytest.Config) -> Path:
+    given = config.getoption("lab_report")
+    return config.invocation_params.dir / Path(given).expanduser() if given else config.rootpath / "reports" / "latest"
+
+
+def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: object) -> list[pytest.Item] | None:
+    definition = sys.modules.get("lemmalab.claims.definition")  # loaded already, if there is any claim
+    if definition is None or type(obj) is not definition.Claim:
+        return None
+    from lemmalab.pytest_items import items_of
+
+    return items_of(obj, name, collector)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
+    report = yield
+    if call.when == "call" and RESULT in item.stash:
+        report.lemmalab_result = item.stash[RESULT]
+        report.lemmalab_position = item.session.items.index(item)
+    return report
+
+
+class Reporter:
+    """Gathers the results of a run. If there are none, it writes and prints nothing."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self.config = config
+        self.results: dict[int, str] = {}
+        self.crashed = False
+        self.summary: list[tuple[str, dict[str, bool]]] = []
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if hasattr(report, "lemmalab_result"):
+            self.results[report.lemmalab_position] = report.lemmalab_result
+        self.crashed |= report.when not in ("setup", "call", "teardown")  # xdist's word for a dead worker
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        self.crashed |= report.failed
+
+    def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
+        if self.results:
+            from lemmalab.pytest_summary import conclude
+
+            ended_early = exitstatus not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED) or session.shouldfail
+            results = [self.results[position] for position in sorted(self.results)]
+            self.summary = conclude(session, results, partial=bool(self.crashed or ended_early))
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        if self.summary:
+            terminalreporter.section("lemmalab")
+        for line, style in self.summary:
+            terminalreporter.line(line, **style)

@@ -1,0 +1,88 @@
+"""Each claim, reading and regime as one pytest item."""
+
+import importlib
+import inspect
+import os
+import shlex
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from lemmalab.claims.definition import Claim
+from lemmalab.claims.result import Regime, Result
+from lemmalab.evidence.judge import judge
+from lemmalab.plugin import RESULT, report_folder
+from lemmalab.report import terminal, wording
+
+_OWNERS = pytest.StashKey[dict[tuple[str, str], tuple[Claim, str]]]()
+
+
+def items_of(claim: Any, name: str, collector: pytest.Collector) -> list[pytest.Item]:
+    """A claim that several test files import is collected once, in the first."""
+    owners = collector.config.stash.setdefault(_OWNERS, {})
+    first, place = owners.setdefault((claim.id.casefold(), claim.reading), (claim, f"{collector.path}::{name}"))
+    if first is not claim:
+        raise collector.CollectError(
+            f"the id {claim.id!r} belongs to both {first.function.__name__} in {first.file.name} and {name} in "
+            f"{claim.file.name}; give each claim its own"
+        )
+    if place != f"{collector.path}::{name}":
+        return []
+    return [
+        ClaimItem.from_parent(
+            collector,
+            name=f"{name}[{'-'.join(filter(None, [claim.id, claim.reading, regime]))}]",
+            claim=claim,
+            regime=regime,
+        )
+        for regime in claim.regimes
+    ]
+
+
+class ClaimItem(pytest.Item):
+    """A known erratum is a strict xfail, and an expected `vacuous` or `not-run` is a skip."""
+
+    def __init__(self, *, claim: Claim, regime: Regime | None, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.claim, self.regime = claim, regime
+
+    def runtest(self) -> None:
+        option = self.config.getoption
+        result = judge(self.claim, self.regime, profile=option("lab_profile"), seed=option("lab_seed"))
+        result.replay = self._replay_command(result)
+        self.stash[RESULT] = result.model_dump_json()
+        if not result.expected:
+            pytest.fail(terminal.failure(result), pytrace=False)
+        if result.verdict == "refuted":
+            pytest.xfail(f"false as {result.reading}")
+        if result.verdict != "holds":
+            pytest.skip(wording.text(f"{wording.row_name(result)} is {result.verdict}: {wording.reason(result)}"))
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.claim.file, inspect.unwrap(self.claim.function).__code__.co_firstlineno - 1, self.name
+
+    def _replay_command(self, result: Result) -> str:
+        """`lemmalab eval` on the saved instance if there is one, and otherwise this item again."""
+        option = self.config.getoption
+        example = result.counterexample or result.tightest
+        if example and example.file:
+            words = ["lemmalab", "eval", shown(report_folder(self.config) / example.file)]
+            words += [] if _is_built_in(self.claim) else ["--claims", shown(self.path)]
+            words += [f"--algorithm={specification}" for specification in option("lab_algorithm")]
+        else:
+            words = ["pytest", f"{shown(self.path)}::{self.name}"]
+            words += [f"--lab-profile={option('lab_profile')}", f"--lab-seed={option('lab_seed')}"]
+            words += [f"--lab-algorithm={specification}" for specification in option("lab_algorithm")]
+        return shlex.join(words)
+
+
+def shown(path: Path) -> str:
+    """A path as the user would type it, and never one that looks like an option."""
+    relative = str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+    return f".{os.sep}{relative}" if relative.startswith("-") else relative
+
+
+def _is_built_in(claim: Claim) -> bool:
+    suite = importlib.import_module("lemmalab.verify")
+    return claim.file.resolve().is_relative_to(Path(inspect.getfile(suite)).resolve().parent)

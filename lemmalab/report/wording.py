@@ -1,0 +1,88 @@
+"""The phrases that the views share."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from lemmalab.claims.result import Erratum, Evidence, Outcome, Result
+
+TRANSCRIPTION_NOTE = (
+    "Built-in statements come from transcriptions, and for UCRL2-VTR from the appendix alone. "
+    "An erratum may be the transcription's, or already mended by the authors."
+)
+LEGEND = "Tightness is the largest lhs/rhs seen: 1 touches the bound. Slack is 1 over it."
+
+
+def text(words: str) -> str:
+    """Users' text, with control characters spelled out so that a terminal shows them and does not obey them."""
+    return "".join(c if c.isprintable() or c == "\n" else c.encode("unicode_escape").decode() for c in words)
+
+
+def number(value: float | None, digits: int = 4) -> str:
+    return "-" if value is None else f"{value + 0.0:.{digits}g}"
+
+
+def ratio(value: float | None) -> str:
+    return f"{value:.3f}" if value is not None and 0.01 <= abs(value) < 100 else number(value, 3)
+
+
+def tightness_and_slack(result: Result) -> list[str]:
+    """A narrow violation gets the digits that show it. A figure that rests on an upper estimate is marked."""
+    figures = [result.tightness, result.slack]
+    if result.verdict == "refuted" and ratio(result.tightness) == "1.000":
+        return [number(figure, 7) for figure in figures]
+    estimated = result.tightest is not None and result.tightest.outcome.floor is not None
+    return [mark * estimated + ratio(figure) for mark, figure in zip("≤≥", figures, strict=True)]
+
+
+def row_name(result: Result) -> str:
+    return f"{result.id} ({', '.join(filter(None, [result.reading, result.regime]))})"
+
+
+def verdict(result: Result) -> str:
+    """In capitals when pytest fails the row."""
+    return result.verdict if result.expected else result.verdict.upper()
+
+
+def tally(results: Sequence[Result]) -> str:
+    def kind(result: Result) -> str:
+        if not result.expected:
+            return "FAILED"
+        return {"holds": "hold", "refuted": "refuted as known"}.get(result.verdict, result.verdict)
+
+    counts = Counter(map(kind, results))
+    order = ["FAILED", "hold", "refuted as known", "vacuous", "not-run"]
+    parts = [
+        f"{counts[name]} {'holds' if (name, counts[name]) == ('hold', 1) else name}" for name in order if counts[name]
+    ]
+    return f"{len(results)} check{'s' * (len(results) != 1)}: {', '.join(parts)}"
+
+
+def sides(outcome: Outcome) -> str:
+    """Both sides, to enough digits that unequal ones look unequal, and where they were met."""
+    if outcome.lhs is None:
+        return outcome.reason or f"a hypothesis fails: {'; '.join(outcome.unmet)}"
+    digits = 6 if outcome.status != "violated" or number(outcome.lhs, 6) != number(outcome.rhs, 6) else 12
+    lhs = f"lhs = {number(outcome.lhs, digits)}"
+    if outcome.floor is not None:
+        lhs = f"lhs between {number(outcome.floor, digits)} and {number(outcome.lhs, digits)}"
+    place = ", ".join(f"{axis} {index}" for axis, index in outcome.where.items())
+    return f"{lhs}, rhs = {number(outcome.rhs, digits)}" + (f" at {place}" if place else "")
+
+
+def reason(result: Result) -> str:
+    later = f"; it needs a horizon of at least {result.informative_at:,}" if result.informative_at else ""
+    return result.reason + later
+
+
+def erratum(known: Erratum) -> str:
+    fate = "survives" if known.main_result_survives else "does not survive"
+    return f"{known.cause} ({known.kind}; the main result {fate})"
+
+
+def rate(evidence: Evidence) -> str:
+    if (test := evidence.rate) is None:
+        return ""
+    return (
+        f"failure rate at most {test.upper_bound:.2g} (95% confidence), against {test.allowed:g} allowed; "
+        f"{test.refutes_at} failures would refute it, as a true rate of {test.detectable:.2g} would 95% of the time"
+    )

@@ -1,0 +1,54 @@
+"""What both recorders do at the border with a learner: draw the next state, and check what comes back."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+
+from lemmalab.errors import CannotJudge, InputError
+from lemmalab.maths import Array
+
+MAX_TRACE_ENTRIES = 5 * 10**7
+
+T = TypeVar("T")
+
+
+class FaultyLearner(InputError):
+    """A learner broke its protocol."""
+
+
+def draw_state(probabilities: Array, rng: np.random.Generator) -> int:
+    """One uniform number for each step, by the inverse of the distribution function."""
+    cumulative = probabilities.cumsum()
+    return int((cumulative <= rng.random() * cumulative[-1]).argmin())
+
+
+def streams(seed: int) -> list[np.random.Generator]:
+    """Independent generators for the model and for the learner, so that a tie rule cannot shift the model's draws."""
+    return np.random.default_rng(seed).spawn(2)
+
+
+def checked_action(action: object, A: int) -> int:
+    if not (isinstance(action, int | np.integer) and 0 <= action < A):
+        raise FaultyLearner(f"the learner chose the action {action!r}; actions are integers from 0 to {A - 1}")
+    return int(action)
+
+
+def checked_copy(name: str, values: Any, shape: tuple[int, ...]) -> Array:
+    array = np.array(values, dtype=float)
+    if array.shape != shape:
+        raise FaultyLearner(f"the learner's {name} has shape {array.shape}, and must have shape {shape}")
+    if not np.isfinite(array).all():
+        raise FaultyLearner(f"the learner's {name} holds NaN or infinity")
+    return array
+
+
+def offered(name: str, recorded: T | None) -> T:
+    if recorded is None:
+        raise CannotJudge(f"the learner does not offer `{name}`")
+    return recorded
+
+
+def check_length(name: str, length: int, entries_each: int) -> None:
+    most = MAX_TRACE_ENTRIES // entries_each
+    if not (isinstance(length, int | np.integer) and 1 <= length <= most):
+        raise InputError(f"{name}={length!r} must be an integer from 1 to {most:,}, the most that a trace can hold")

@@ -1,0 +1,43 @@
+"""What the recorders ask of a learner. A learner is never given the kernel, μ or θ*."""
+
+from typing import Protocol
+
+from lemmalab.maths import Array
+
+
+class EpisodicLearner(Protocol):
+    """A learner in the role `lsvi-ucb`. It sees a state only as its (A, d) features. Steps run from 0 to H - 1.
+
+    The suite builds it as `Learner(d=, H=, beta=, lam=, rng=)`, where beta(k) is the radius of episode k = 1, 2, ...
+
+    It may also offer the following, which are read after each `plan`. A claim that needs a missing one is `not-run`.
+    - `q_values(h, features)`: Q_h of shape (S, A), for features of shape (S, A, d)
+    - `Lambda`: the Gram matrices, (H, d, d)
+    - `w`: the weights, (H, d)
+    """
+
+    def plan(self) -> None:
+        """Prepare for the next episode."""
+
+    def act(self, h: int, features: Array) -> int:
+        """Choose an action."""
+
+    def observe(self, h: int, phi: Array, reward: float, next_features: Array) -> None:
+        """See the feature played, its reward and the next state."""
+
+
+class AverageRewardLearner(Protocol):
+    """A learner in the role `ucrl2-vtr`. It knows the features and the rewards.
+
+    The suite builds it as `Learner(features=, rewards=, D=, B=, epsilon=, option=, p=, lam=, rng=)`.
+
+    It may also offer `episode`, which is read after each `act`. A claim that needs it is otherwise `not-run`.
+    - `episode.start`: the step at which the current episode began, counting from 1
+    - `episode.w`: the centred values that it regresses on, (S,)
+    """
+
+    def act(self, state: int) -> int:
+        """Choose an action."""
+
+    def observe(self, state: int, action: int, next_state: int) -> None:
+        """See where it led."""
