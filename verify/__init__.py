@@ -1,0 +1,1 @@
+"""The claims, one folder for each paper. This folder installs as `lemmalab.verify` and never imports a learner."""

@@ -1,0 +1,101 @@
+"""A run of the learner under test, and what Algorithm 1 should have computed, rebuilt from its raw history."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from lemmalab.claims.comparison import Axis
+from lemmalab.claims.fields import Count, Index, NonNegative, Positive
+from lemmalab.maths import Array, Indices, inverse_norm
+from lemmalab.mdp import LinearMDP
+from lemmalab.mdp.fields import LinearModel
+from lemmalab.runs import EpisodicTrace, record_episodes
+from lemmalab.runs.environment import streams
+from lemmalab.runs.history import EpisodeHistory
+from lemmalab.runs.roles import learner_class
+
+
+@dataclass(frozen=True)
+class Run:
+    """Arrays begin with the K episodes that the learner played, then the H steps. Only `trace` is the learner's."""
+
+    trace: EpisodicTrace
+    ridge: float
+    beta: Array  # (K,)
+
+    @property
+    def model(self) -> LinearMDP:
+        return self.trace.model
+
+    @property
+    def played(self) -> Indices:
+        """(K, H, 3)."""
+        return self.trace.history[self.trace.fed :]
+
+    def axes(self, *inner: str) -> list[Axis]:
+        return [("episode", self.trace.fed), "step", *inner]
+
+    @cached_property
+    def Lambda(self) -> Array:
+        """(K, H, d, d): λI + Σ φφᵀ over the earlier episodes."""
+        Lambda, before_each = self.ridge * np.tile(np.eye(self.model.d), (self.model.H, 1, 1)), []
+        for k, (s, a, _) in enumerate(self.trace.history.swapaxes(1, 2)):
+            if k >= self.trace.fed:
+                before_each.append(Lambda)
+            phi = self.model.features[s, a]
+            Lambda = Lambda + phi[:, :, None] * phi[:, None, :]
+        return np.array(before_each)
+
+    @cached_property
+    def width(self) -> Array:
+        """(K, H, S, A): ‖φ(s, a)‖ in the norm of Λ⁻¹."""
+        return inverse_norm(self.model.features, self.Lambda[:, :, None, None])
+
+    @property
+    def bonus(self) -> Array:
+        """(K, H, S, A)."""
+        return self.beta[:, None, None, None] * self.width
+
+    @cached_property
+    def V_next(self) -> Array:
+        """(K, H, S): the learner's own max_a Q at the following step, which is 0 after the last."""
+        V = self.trace.Q.max(axis=-1)
+        return np.concatenate([V[:, 1:], np.zeros_like(V[:, :1])], axis=1)
+
+    @cached_property
+    def weighted_targets(self) -> Array:
+        """(K, H, d): Σ φ [r + V_next(s')] over the earlier episodes, with the current episode's V_next."""
+        model, steps, sums = self.model, np.arange(self.model.H), []
+        visits = np.zeros(model.P.shape)  # of (h, s, a, s')
+        for k, (s, a, s_next) in enumerate(self.trace.history.swapaxes(1, 2)):
+            if k >= self.trace.fed:
+                targets = model.r[..., None] + self.V_next[k - self.trace.fed, :, None, None, :]
+                sums.append(np.einsum("hsa,sad->hd", (visits * targets).sum(axis=-1), model.features))
+            visits[steps, s, a, s_next] += 1
+        return np.array(sums)
+
+    def fit(self, w: Array) -> Array:
+        """(K, H, S, A): ⟨φ(s, a), w⟩, for weights of shape (K, H, d)."""
+        return np.asarray(np.einsum("sad,khd->khsa", self.model.features, w))
+
+
+def lsvi_ucb_run(
+    model: LinearModel,
+    beta: NonNegative,
+    ridge: Positive = 1.0,
+    growth: NonNegative = 0.0,
+    history: EpisodeHistory = (),
+    episodes: Count = 1,
+    seed: Index = 0,
+) -> Run:
+    """Feed the history to the learner, and let it play. Its radius in episode k = 1, 2, ... is beta + growth·√k."""
+
+    def radius(k: int) -> float:
+        return beta + growth * math.sqrt(k)
+
+    model_rng, learner_rng = streams(seed)
+    learner = learner_class("lsvi-ucb")(d=model.d, H=model.H, beta=radius, lam=ridge, rng=learner_rng)
+    trace = record_episodes(learner, model, episodes=episodes, rng=model_rng, history=history)
+    return Run(trace, ridge, np.array([radius(trace.fed + k + 1) for k in range(episodes)]))

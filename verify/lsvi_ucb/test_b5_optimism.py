@@ -1,0 +1,78 @@
+"""Lemma B.5: the learner's values are never below the optimal ones."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from lemmalab import AtMost, claim, spaces
+from lemmalab.claims.definition import Experiment
+from lemmalab.maths import solve
+from lemmalab.mdp import optimal_q
+from lemmalab.mdp.assumptions import REPAIRED_ASSUMPTION_A
+
+from . import PAPER
+from .experiments import AT_CALIBRATED_RADII, AT_THE_THEORY_RADIUS, SMALL_RADIUS_RUNS
+from .radii import first_uncapped_horizon
+from .runs import Run, lsvi_ucb_run
+
+
+def shortfall(run: Run) -> AtMost:
+    """Q* - Q against 0, as a share of the bonus. A Q as large as the number of steps left cannot fall short."""
+    steps_left = np.arange(run.model.H, 0, -1)[:, None, None]
+    return AtMost(
+        optimal_q(run.model) - run.trace.Q,
+        0,
+        scale=run.bonus,
+        trivial=steps_left <= run.trace.Q,
+        axes=run.axes("state", "action"),
+    )
+
+
+@claim(
+    "lsvi.B5.induction",
+    source=f"{PAPER}, the proof of Lemma B.5",
+    statement=(
+        r"|\phi^\top w_h^k - r_h - \mathbb{P}_h V_{h+1}^k| \le \beta_k \|\phi\|_{(\Lambda_h^k)^{-1}}"
+        r"\ \text{for all } h \ge h_0 \ \Rightarrow\ Q_{h_0}^k \ge Q_{h_0}^*"
+    ),
+    uses=["lsvi.alg1.weights", "lsvi.alg1.q"],
+    run=lsvi_ucb_run,
+    experiments=[
+        Experiment(
+            "runs at small radii",
+            SMALL_RADIUS_RUNS | {"beta": lambda model: spaces.reals(0.3, 3 * model.H, log=True)},
+            effort=0.5,
+        )
+    ],
+)
+def optimism_by_induction(run: Run) -> AtMost:
+    """Where the bonus covers the regression's error at this step and all later ones, optimism follows.
+
+    This is the proof without its probability, so it holds on every run, at any radius. The regression is rebuilt
+    from the history; steps at which the bonus does not cover its error are left out.
+    """
+    w = solve(run.Lambda, run.weighted_targets)
+    backup = run.model.r + np.einsum("hsat,kht->khsa", run.model.P, run.V_next)
+    covered = (np.abs(run.fit(w) - backup) <= run.bonus).all(axis=(2, 3), keepdims=True)
+    from_here_on = np.logical_and.accumulate(covered[:, ::-1], axis=1)[:, ::-1]
+    return replace(shortfall(run), given=from_here_on)
+
+
+@claim(
+    "lsvi.B5",
+    reading="repaired",
+    source=f"{PAPER}, Lemma B.5, with Assumption A strengthened to bound every integral against μ",
+    statement=r"Q_h^k(x,a) \ge Q_h^*(x,a) \ \text{for all } x, a, h, k, \ \text{with probability } 1 - p/2",
+    hypotheses=REPAIRED_ASSUMPTION_A,
+    uses=["lsvi.B5.induction", "lsvi.D6"],
+    run=lsvi_ucb_run,
+    experiments=[AT_THE_THEORY_RADIUS, *AT_CALIBRATED_RADII],
+)
+def optimism(run: Run) -> AtMost:
+    """The learner may overrate an action, but never underrates one, so it cannot give up on the best for good.
+
+    Tightness is the largest share of the bonus that was needed to reach Q*. The theory's radius keeps every value at
+    the cap for a long time. The calibrated radii are our experiment, not the paper's claim: each is near the smallest
+    that works on its model, and optimism may fail there in 5% of runs.
+    """
+    return replace(shortfall(run), informative_at=first_uncapped_horizon(run.model))

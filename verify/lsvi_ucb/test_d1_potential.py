@@ -1,0 +1,108 @@
+"""Lemmas D.1 and D.2: how much surprise a sequence of features can hold."""
+
+from typing import Any
+
+import numpy as np
+
+from lemmalab import AtMost, Equal, claim, spaces
+from lemmalab.claims.definition import Experiment, Hypothesis, Input
+from lemmalab.claims.fields import Positive
+from lemmalab.maths import Array, inverse_norm, largest_norm, logdet
+
+from . import PAPER
+from .experiments import SMALL_RADIUS_RUNS
+from .runs import lsvi_ucb_run
+
+
+def played_features(step: int, **inputs: Any) -> Array:
+    """The features that the learner played at one step, over the episodes of a run."""
+    run = lsvi_ucb_run(**inputs)
+    return run.model.features[run.played[:, step, 0], run.played[:, step, 1]]
+
+
+def features_and_ridge(**inputs: Any) -> dict[str, Any]:
+    return {"features": played_features(**inputs), "ridge": inputs["ridge"]}
+
+
+def features_and_identity(**inputs: Any) -> dict[str, Any]:
+    inputs["ridge"] = 1.0
+    return {"features": played_features(**inputs), "gram0": np.eye(inputs["model"].d)}
+
+
+ONE_STEP_OF_A_RUN = SMALL_RADIUS_RUNS | {"step": lambda model: spaces.integers(0, model.H - 1)}
+
+
+@claim(
+    "lsvi.D1",
+    source=f"{PAPER}, Lemma D.1",
+    statement=r"\sum_{i \le t} \phi_i^\top \Lambda_t^{-1} \phi_i \le d",
+    inputs={
+        "features": spaces.vector_sequences(dimension="d", max_norm=10),
+        "ridge": spaces.reals(1e-4, 100, log=True),
+    },
+    experiments=[Experiment("features of runs", ONE_STEP_OF_A_RUN, derive=features_and_ridge, effort=0.2)],
+)
+def leverages(features: Array, ridge: Positive) -> AtMost:
+    """Judged with hindsight, the data share out at most d units of influence, one for each direction.
+
+    The bound is approached as the ridge vanishes. Each leverage is below 1, so d features or fewer cannot fail it.
+    """
+    n, d = features.shape
+    Lambda = ridge * np.eye(d) + features.T @ features
+    return AtMost((inverse_norm(features, Lambda) ** 2).sum(), d, trivial=n <= d)
+
+
+SEQUENCES: dict[str, Input] = {
+    "features": spaces.vector_sequences(dimension="d", max_norm=1),
+    "gram0": spaces.definite_matrices(dimension="d", min_eigenvalue=1),
+}
+ON_RUNS = Experiment("features of runs", ONE_STEP_OF_A_RUN, derive=features_and_identity, effort=0.2)
+NORMALISED: dict[str, Hypothesis] = {
+    "‖φ_t‖ ≤ 1": lambda features: AtMost(largest_norm(features), 1),
+    "Λ_0 is symmetric": lambda gram0: Equal(gram0, gram0.T),
+    "1 ≤ the smallest eigenvalue of Λ_0": lambda gram0: AtMost(1, np.linalg.eigvalsh(gram0).min()),
+}
+
+
+def potential_and_growth(features: Array, gram0: Array) -> tuple[float, float]:
+    """Σ ‖φ_t‖² in the norm of Λ_{t-1}⁻¹, and ln(det Λ_T / det Λ_0)."""
+    Lambda, potential = gram0, 0.0
+    for phi in features:
+        potential += float(inverse_norm(phi, Lambda)) ** 2  # Λ_{t-1}: before the update
+        Lambda = Lambda + np.outer(phi, phi)  # printed as φᵀφ, a harmless slip
+    return potential, logdet(Lambda) - logdet(gram0)
+
+
+@claim(
+    "lsvi.D2.lower",
+    source=f"{PAPER}, Lemma D.2, lower bound",
+    statement=r"\log(\det\Lambda_T / \det\Lambda_0) \le \sum_t \|\phi_t\|_{\Lambda_{t-1}^{-1}}^2",
+    hypotheses=NORMALISED,
+    inputs=SEQUENCES,
+    experiments=[ON_RUNS],
+)
+def determinant_needs_surprise(features: Array, gram0: Array) -> AtMost:
+    """A feature of squared width x multiplies the determinant by 1 + x, and log(1 + x) ≤ x.
+
+    The two sides meet when the features are tiny.
+    """
+    potential, growth = potential_and_growth(features, gram0)
+    return AtMost(growth, potential, trivial=not features.any())
+
+
+@claim(
+    "lsvi.D2.upper",
+    source=f"{PAPER}, Lemma D.2, upper bound",
+    statement=r"\sum_t \|\phi_t\|_{\Lambda_{t-1}^{-1}}^2 \le 2 \log(\det\Lambda_T / \det\Lambda_0)",
+    hypotheses=NORMALISED,
+    inputs=SEQUENCES,
+    experiments=[ON_RUNS],
+)
+def elliptical_potential(features: Array, gram0: Array) -> AtMost:
+    """A direction can surprise us only while it is still inflating the determinant.
+
+    No single width may exceed 1, which is what the hypotheses secure: from the identity, the one feature (2, 0)
+    gives 4 > 2 ln 5.
+    """
+    potential, growth = potential_and_growth(features, gram0)
+    return AtMost(potential, 2 * growth, trivial=not features.any())

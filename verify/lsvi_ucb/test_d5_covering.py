@@ -1,0 +1,126 @@
+"""Lemmas D.5 and D.6: covering numbers, bracketed by a real packing and a real cover.
+
+A cover within the bound confirms it for that instance. Only a packing beyond the bound refutes it.
+"""
+
+import math
+from typing import Annotated
+
+import numpy as np
+from hypothesis import strategies as st
+from pydantic import Field
+
+from lemmalab import AtMost, claim, spaces
+from lemmalab.claims.definition import Experiment, Input
+from lemmalab.claims.fields import Count, Index, Positive, shaped
+from lemmalab.errors import InputError
+from lemmalab.maths import Array, largest_norm
+
+from . import PAPER
+from .covers import BallCover, check_covered, packing, points_in_ball
+from .value_class import ValueClass, ValueCover
+
+CANDIDATES = 1500  # the points from which a packing is chosen, and on which a cover is tested
+MAX_CLASS_DIMENSION, MAX_PAIRS = 6, 1000
+
+Dimension = Annotated[Count, Field(le=20)]
+
+BALLS: dict[str, Input] = {
+    "dimension": spaces.integers(1, 4),
+    "radius": spaces.reals(0.01, 100, log=True),
+    "epsilon": lambda radius: spaces.reals(0.05 * radius, 1.5 * radius, log=True),
+    "seed": spaces.integers(0, 2**16),
+}
+
+
+@claim(
+    "lsvi.D5.packing",
+    source=f"{PAPER}, the volume argument behind Lemma D.5",
+    statement=r"|X| \le (1 + 2R/\varepsilon)^d \ \text{for every } \varepsilon\text{-separated } X \subset B_R",
+    experiments=[Experiment("drawn balls", BALLS, effort=0.5)],
+)
+def separated_points(dimension: Dimension, radius: Positive, epsilon: Positive, seed: Index = 0) -> AtMost:
+    """Balls of radius ε/2 about separated points are disjoint, and fit inside a ball of radius R + ε/2.
+
+    A maximal separated set is a cover, which gives Lemma D.5. On a line the count is sharp.
+    """
+    points = radius * points_in_ball(CANDIDATES, dimension, np.random.default_rng(seed))
+    bound = (1 + 2 * radius / epsilon) ** dimension
+    return AtMost(len(packing(points, epsilon)), bound, trivial=bound >= CANDIDATES)
+
+
+@claim(
+    "lsvi.D5",
+    source=f"{PAPER}, Lemma D.5",
+    statement=r"\mathcal{N}_\varepsilon(B_R) \le (1 + 2R/\varepsilon)^d",
+    uses=["lsvi.D5.packing"],
+    experiments=[Experiment("drawn balls", BALLS, effort=0.5)],
+)
+def ball_covering_number(dimension: Dimension, radius: Positive, epsilon: Positive, seed: Index = 0) -> AtMost:
+    """Naming a point of a ball to accuracy ε takes about log(R/ε) digits for each coordinate.
+
+    The left side is the size of a grid cover, so the true tightness is at most the one reported. From d = 5 on, a
+    coarse grid is itself larger than the bound and decides nothing, so balls are drawn up to d = 4.
+    """
+    points = radius * points_in_ball(CANDIDATES, dimension, np.random.default_rng(seed))
+    cover = BallCover(dimension, radius, epsilon)
+    check_covered(np.linalg.norm(points - cover.nearest(points), axis=1), epsilon)
+    bound = (1 + 2 * radius / epsilon) ** dimension
+    return AtMost(cover.size, bound, floor=len(packing(points, 2 * epsilon)), trivial=radius <= epsilon)
+
+
+@st.composite
+def feature_maps(draw: st.DrawFn) -> Array:
+    d, A, S = draw(st.integers(1, 3)), draw(st.integers(1, 3)), draw(st.integers(2, 8))
+    directions = np.array([draw(spaces.directions(d)) for _ in range(S * A)]).reshape(S, A, d)
+    return directions * draw(spaces.arrays_of(st.sampled_from([1.0, 0.9, 0.5]), S, A, 1))
+
+
+VALUE_CLASSES: dict[str, Input] = {
+    "features": feature_maps(),
+    "L": spaces.reals(0.1, 3, log=True),
+    "B": spaces.reals(0.1, 3, log=True),
+    "ridge": spaces.reals(0.5, 10, log=True),
+    "H": spaces.integers(1, 5),
+    "epsilon": spaces.reals(0.1, 1, log=True),
+    "seed": spaces.integers(0, 2**16),
+}
+
+
+@claim(
+    "lsvi.D6",
+    source=f"{PAPER}, Lemma D.6",
+    statement=(
+        r"\log \mathcal{N}_\varepsilon(\mathcal{V}) \le d \log(1 + 4L/\varepsilon)"
+        r" + d^2 \log(1 + 8 d^{1/2} B^2 / (\lambda \varepsilon^2))"
+    ),
+    hypotheses={"‖φ(s, a)‖ ≤ 1": lambda features: AtMost(largest_norm(features), 1)},
+    uses=["lsvi.D5"],
+    experiments=[Experiment("drawn value classes", VALUE_CLASSES, effort=0.5)],
+)
+def value_covering_number(
+    features: Annotated[Array, shaped("S", "A", "d")],
+    L: Positive,
+    B: Positive,
+    ridge: Positive,
+    H: Positive,
+    epsilon: Positive,
+    seed: Index = 0,
+) -> AtMost:
+    """An optimistic value function is fixed by a vector and a matrix, however many states there are.
+
+    The matrix costs the d² that puts a whole factor d into the radius. The left side is the logarithm of a real
+    cover's size, so the true tightness is at most the one reported.
+    """
+    S, A, d = features.shape
+    if d > MAX_CLASS_DIMENSION or S * A > MAX_PAIRS:
+        raise InputError(f"features has shape {S, A, d}; the limits are d={MAX_CLASS_DIMENSION} and S·A={MAX_PAIRS}")
+    functions = ValueClass(features, L, B / math.sqrt(ridge), H)
+    cover = ValueCover(functions, epsilon)
+    parameters = functions.sample(CANDIDATES, np.random.default_rng(seed))
+    V = functions.values(*parameters)
+    check_covered(np.abs(V - functions.values(*cover.nearest(*parameters))), epsilon)
+
+    bound = d * math.log1p(4 * L / epsilon) + d**2 * math.log1p(8 * math.sqrt(d) * B**2 / (ridge * epsilon**2))
+    log_packing = math.log(len(packing(V, 2 * epsilon, order=np.inf)))
+    return AtMost(cover.log_size, bound, floor=log_packing, trivial=cover.log_size == 0)

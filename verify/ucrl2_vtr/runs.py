@@ -1,0 +1,96 @@
+"""Runs of UCRL2-VTR at the theory's radius, and the strategies that draw them."""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from hypothesis import strategies as st
+
+from lemmalab import spaces
+from lemmalab.claims.definition import Input
+from lemmalab.claims.fields import Count, Index, Positive
+from lemmalab.errors import InputError
+from lemmalab.maths import Array
+from lemmalab.mdp import diameter, river_swim
+from lemmalab.mdp.fields import MixtureModel
+from lemmalab.mdp.strategies import mixture_mdps
+from lemmalab.runs import AverageRewardTrace, record_steps
+from lemmalab.runs.environment import streams
+from lemmalab.runs.history import StepHistory
+from lemmalab.runs.roles import learner_class
+
+from .reference import Reference
+
+P = 0.05  # the failure probability that the radii are built for
+
+AT_THE_THEOREMS_RIDGE: dict[str, Input] = {
+    "model": mixture_mdps(),
+    "steps": spaces.integers(1, 1000),
+    "seed": spaces.integers(0, 2**16),
+}
+AT_ANY_RIDGE = AT_THE_THEOREMS_RIDGE | {"ridge": spaces.reals(1e-3, 1e4, log=True)}
+ON_RIVER_SWIM = AT_THE_THEOREMS_RIDGE | {"model": st.builds(river_swim, states=st.integers(3, 6))}
+
+
+@dataclass(frozen=True)
+class Run:
+    trace: AverageRewardTrace
+    D: float
+    ridge: float
+
+    @property
+    def d(self) -> int:
+        return self.trace.model.d
+
+    @property
+    def T(self) -> int:
+        return len(self.trace.history)
+
+    @property
+    def K(self) -> int:
+        return len(self.trace.starts)
+
+    @property
+    def features(self) -> Array:
+        """(T, d): φ_w(s_t, a_t), with the w of the episode that step t belongs to."""
+        episode = np.searchsorted(self.trace.starts, np.arange(1, self.T + 1), side="right") - 1
+        phi_w = np.einsum("satd,kt->ksad", self.trace.model.features, self.trace.w)
+        return np.asarray(phi_w[episode, self.trace.history[:, 0], self.trace.history[:, 1]])
+
+
+@dataclass(frozen=True)
+class Runner:
+    """Runs one option, of the learner under test or of the harness's reference.
+
+    The learner is told the true diameter D and B = ‖θ*‖. It plans to ε = 1/√T, and its ridge defaults to 1/B².
+    """
+
+    option: str
+    reference: bool = False
+
+    def __call__(
+        self,
+        model: MixtureModel,
+        steps: Count,
+        ridge: Annotated[Positive | None, "1/B² if left out"] = None,
+        history: StepHistory = (),
+        seed: Index = 0,
+    ) -> Run:
+        D, B = max(diameter(model), 1), float(np.linalg.norm(model.theta))
+        if math.isinf(D):
+            raise InputError("the model's diameter is infinite; UCRL2-VTR needs every state to reach every other")
+        lam = 1 / B**2 if ridge is None else ridge
+        model_rng, learner_rng = streams(seed)
+        learner = (Reference if self.reference else learner_class("ucrl2-vtr"))(
+            features=model.features,
+            rewards=model.rewards,
+            D=D,
+            B=B,
+            epsilon=1 / math.sqrt(steps),
+            option=self.option,
+            p=P,
+            lam=lam,
+            rng=learner_rng,
+        )
+        return Run(record_steps(learner, model, steps=steps, rng=model_rng, history=history), D, lam)

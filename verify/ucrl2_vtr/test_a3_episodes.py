@@ -1,0 +1,109 @@
+"""Lemmas A.3 and B.2: the number of episodes is logarithmic in the horizon.
+
+The printed readings run the harness's reference, and the repaired ones the learner under test.
+"""
+
+import math
+
+import numpy as np
+
+from lemmalab import AtMost, claim
+from lemmalab.claims.definition import Experiment, Hypothesis
+from lemmalab.claims.result import Erratum
+from lemmalab.mdp import MixtureMDP
+from lemmalab.mdp.assumptions import MIXTURE_ASSUMPTIONS
+
+from . import PAPER
+from .runs import AT_ANY_RIDGE, AT_THE_THEOREMS_RIDGE, ON_RIVER_SWIM, Run, Runner
+
+
+def something_to_learn(model: MixtureMDP, steps: int) -> bool:
+    """Otherwise value iteration stops at u = 0 and Σ never grows: any later episode is one that our learner forces."""
+    return bool(np.ptp(model.rewards.max(axis=1)) >= 1 / math.sqrt(steps))
+
+
+HYPOTHESES: dict[str, Hypothesis] = {
+    **MIXTURE_ASSUMPTIONS,
+    "the states' best rewards span at least ε = 1/√T, so that w is not constant": something_to_learn,
+}
+
+
+def runs(effort: float) -> list[Experiment]:
+    return [
+        Experiment("runs at λ = 1/B²", AT_THE_THEOREMS_RIDGE, regime="theory", effort=effort),
+        Experiment("runs at any λ", AT_ANY_RIDGE, regime="theory", effort=effort),
+        Experiment("runs on RiverSwim", ON_RIVER_SWIM, regime="theory", effort=effort / 10),
+    ]
+
+
+def episodes_at_most(run: Run, bound: float) -> AtMost:
+    return AtMost(run.K, bound, trivial=bound >= run.T)
+
+
+@claim(
+    "vtr.A3",
+    source=f"{PAPER}, Lemma A.3",
+    statement=r"K(T) \le d \log\frac{2\lambda + 2TD^2}{\lambda}",
+    hypotheses=HYPOTHESES,
+    erratum=Erratum(
+        kind="convention",
+        cause="The proof counts doublings, so its logarithm is to base 2. Read as a natural one it is too small.",
+        main_result_survives=True,
+    ),
+    run=Runner("hoeffding", reference=True),
+    experiments=runs(effort=0.05),
+)
+def episodes_of_option_1(run: Run) -> AtMost:
+    """Each episode doubles a determinant that can grow only polynomially.
+
+    With natural logarithms the bound is false: on two states with d = D = λ = 1, the sixth episode begins at
+    step 156, where the bound is ln 314 = 5.75.
+    """
+    return episodes_at_most(run, run.d * math.log(2 + 2 * run.T * run.D**2 / run.ridge))
+
+
+@episodes_of_option_1.repaired(
+    statement=r"K(T) \le d \log_2\frac{2\lambda + 2TD^2}{\lambda}",
+    run=Runner("hoeffding"),
+    experiments=runs(effort=0.15),
+)
+def episodes_of_option_1_in_bits(run: Run) -> AtMost:
+    """Each episode doubles a determinant that can grow only polynomially, so the count is a logarithm to base 2.
+
+    The growth is bounded because |w| ≤ D/2, which holds while the confidence set contains θ*.
+    """
+    return episodes_at_most(run, run.d * math.log2(2 + 2 * run.T * run.D**2 / run.ridge))
+
+
+@claim(
+    "vtr.B2",
+    source=f"{PAPER}, Lemma B.2",
+    statement=r"K(T) \le 2d \log(1 + Td/\lambda)",
+    hypotheses=HYPOTHESES,
+    erratum=Erratum(
+        kind="missing hypothesis",
+        cause="The first episode needs no doubling, and a large λ takes the bound below 1. λ = 1/B² never does.",
+        main_result_survives=True,
+    ),
+    run=Runner("bernstein", reference=True),
+    experiments=runs(effort=0.05),
+)
+def episodes_of_option_2(run: Run) -> AtMost:
+    """Weights of at least D²/d take D out of the determinant's growth, and so out of the count.
+
+    There is always one episode, but with d = T = 1 and λ = 2 the bound is 2 ln 1.5 = 0.81.
+    """
+    return episodes_at_most(run, 2 * run.d * math.log1p(run.T * run.d / run.ridge))
+
+
+@episodes_of_option_2.repaired(
+    statement=r"K(T) \le \max\{1,\ 2d \log(1 + Td/\lambda)\}",
+    run=Runner("bernstein"),
+    experiments=runs(effort=0.15),
+)
+def episodes_of_option_2_at_least_one(run: Run) -> AtMost:
+    """Weights of at least D²/d take D out of the determinant's growth, and so out of the count.
+
+    A large λ touches the bound with a single episode. The runs at λ = 1/B² show the slack that the theorem meets.
+    """
+    return episodes_at_most(run, max(1, 2 * run.d * math.log1p(run.T * run.d / run.ridge)))
