@@ -1,0 +1,60 @@
+"""What several test files share: seeded draws, built-in claims, and learners with a planted fault."""
+
+import importlib
+import inspect
+import types
+from dataclasses import replace
+
+import numpy as np
+from hypothesis import Phase
+
+from lemmalab.claims.discovery import built_in_claims, find
+from lemmalab.evidence.drawing import for_each_draw
+from lemmalab.mdp import MixtureMDP
+from lemmalab.runs.roles import SHIPPED
+
+
+def draws(space, n=100):
+    """The same n values on every run, whichever tests came before."""
+    values = []
+    for_each_draw({"x": space}, lambda drawn: values.append(drawn["x"]), cases=n, seed=0, phases=[Phase.generate])
+    assert values
+    return values
+
+
+def built_in(id, reading="printed"):
+    return find(id, reading, built_in_claims())
+
+
+def tightened(claim, factor):
+    """The claim with its right side scaled, and without the witnesses that are saved beside its file."""
+
+    def twin(*args, **inputs):
+        sides = claim.function(*args, **inputs)
+        return replace(sides, rhs=factor * np.asarray(sides.rhs))
+
+    twin.__signature__ = inspect.signature(claim.function)
+    return replace(claim, function=twin, erratum=None)
+
+
+def mutated_source(role, old, new):
+    source = inspect.getsource(importlib.import_module(SHIPPED[role][0]))
+    assert source.count(old) == 1, f"{old!r} must occur once in the shipped learner"
+    return source.replace(old, new)
+
+
+def mutant(role, old, new):
+    """The shipped learner of a role, with one piece of its source replaced."""
+    name, cls = SHIPPED[role]
+    module = types.ModuleType(name)
+    module.__package__ = "lemmalab.algorithms"
+    exec(compile(mutated_source(role, old, new), "mutant.py", "exec"), vars(module))
+    return getattr(module, cls)
+
+
+def known_mdp(P, rewards):
+    """A mixture of one kernel, so that there is nothing to learn."""
+    return MixtureMDP(np.asarray(P, dtype=float)[..., None], [1.0], rewards)
+
+
+STAY_OR_SWITCH = [[[1, 0], [0, 1]], [[0, 1], [1, 0]]]

@@ -1,0 +1,143 @@
+"""From a claim to a verdict: no way of not checking may come out as a pass."""
+
+import math
+from dataclasses import replace
+
+import pytest
+from hypothesis import strategies as st
+
+from lemmalab import AtMost, claim, spaces
+from lemmalab.claims.definition import Experiment
+from lemmalab.claims.result import Erratum
+from lemmalab.errors import CannotJudge
+from lemmalab.evidence.judge import judge
+
+UNIT = {"x": spaces.reals(0, 1)}
+ERRATUM = Erratum(kind="typo", cause="a slip", main_result_survives=True)
+
+
+def judged(function, inputs=UNIT, **options):
+    return judge(claim("t", inputs=inputs, **options)(function), profile="quick")
+
+
+def test_a_true_claim_holds_with_its_slack():
+    result = judged(lambda x: AtMost(1 + x, 4))
+    assert (result.verdict, result.expected, result.tightness, result.slack, result.margin) == (
+        "holds",
+        True,
+        0.5,
+        2,
+        2,
+    )
+    assert result.reason == f"no violation in {result.cases} cases"
+    assert result.tightest.inputs == {"x": 1}
+
+
+def test_a_false_claim_keeps_its_smallest_and_its_worst_instance():
+    result = judged(lambda n: AtMost(n, 100), {"n": spaces.integers(0, 1000)})
+    assert (result.verdict, result.expected, result.certificate) == ("refuted", False, "float")
+    assert result.counterexample.inputs == {"n": 101}
+    assert result.tightest.inputs["n"] > 500
+
+
+def test_a_repeated_case_is_counted_once():
+    assert judged(lambda n: AtMost(0, 1), {"n": st.integers(0, 1000).map(lambda n: n % 3)}).cases == 3
+
+
+@pytest.mark.parametrize(
+    ("function", "reason"),
+    [
+        (lambda x: AtMost(math.nan if x > 0.5 else 0, 1), "NaN"),
+        (lambda x: AtMost(0 / x, 1), "ZeroDivisionError"),
+        (lambda x: x <= 1, "must return AtMost"),
+        (lambda x: None, "must return AtMost"),
+    ],
+)
+def test_a_claim_that_cannot_be_evaluated_is_undecided(function, reason):
+    result = judged(function)
+    assert (result.verdict, result.expected) == ("undecided", False)
+    assert reason in result.reason
+
+
+def test_a_strategy_that_draws_nothing_is_undecided():
+    result = judged(lambda x: AtMost(x, 1), {"x": st.integers().filter(lambda _: False)})
+    assert (result.verdict, result.expected) == ("undecided", False)
+
+
+def test_cases_outside_the_hypotheses_are_left_out():
+    result = judged(lambda x: AtMost(x, 0.5), hypotheses={"small": lambda x: AtMost(x, 0.5)})
+    assert result.verdict == "holds"
+    assert result.evidence[0].unmet > 0
+
+
+def test_a_hypothesis_must_give_a_truth_value():
+    assert judged(lambda x: AtMost(x, 2), hypotheses={"forgot to return": lambda x: None}).verdict == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("function", "options"),
+    [
+        (lambda x: AtMost(x, 2), {"hypotheses": {"never": lambda x: x > 5}}),
+        (lambda x: AtMost(x, 2, trivial=True), {}),
+        (lambda x: AtMost(2e-15 * (1 + x), 1e-15), {}),
+    ],
+)
+def test_a_claim_that_could_not_fail_is_vacuous_and_not_a_pass(function, options):
+    result = judged(function, **options)
+    assert (result.verdict, result.expected) == ("vacuous", False)
+
+
+def test_vacuity_may_be_declared_and_then_gives_the_horizon():
+    experiments = [Experiment("short", UNIT, vacuous="too short")]
+    result = judged(lambda x: AtMost(x, 2, trivial=True, informative_at=99), None, experiments=experiments)
+    assert (result.verdict, result.expected, result.reason, result.informative_at) == ("vacuous", True, "too short", 99)
+
+
+def test_a_subject_that_offers_too_little_is_not_run():
+    def needs_more(x):
+        raise CannotJudge("no Q")
+
+    result = judged(needs_more)
+    assert (result.verdict, result.reason) == ("not-run", "no Q")
+
+
+def test_an_erratum_is_strict():
+    assert judged(lambda x: AtMost(x, 0.5), erratum=ERRATUM).expected
+    assert not judged(lambda x: AtMost(x, 2), erratum=ERRATUM).expected
+
+
+def test_the_seed_alone_decides_the_result():
+    product = claim("t", inputs={"x": spaces.reals(-1, 1, shape=5)})(lambda x: AtMost(x.prod(), 1))
+    first, again, other = (judge(product, profile="quick", seed=seed) for seed in (1, 1, 2))
+    assert first == again != other
+
+
+def test_a_claim_that_writes_into_its_input_is_reported_with_the_original():
+    def destructive(x):
+        total = x.sum()
+        x[:] = 0
+        return AtMost(total, 1)
+
+    assert sum(judged(destructive, {"x": spaces.reals(0, 1, shape=3)}).counterexample.inputs["x"]) > 1
+
+
+def test_an_input_that_json_cannot_hold_gets_no_instance_file():
+    result = judged(lambda s: AtMost(len(s), 1), {"s": st.frozensets(st.integers(0, 9))})
+    assert (result.verdict, result.counterexample.file) == ("refuted", None)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"id": "../up"}, "id='../up'"),
+        ({"reading": "mended"}, "reading='mended'"),
+        ({"uses": "a.b"}, "list of ids"),
+        ({"experiments": []}, "needs inputs"),
+        ({"experiments": [Experiment("e", {"y": spaces.reals(0, 1)})]}, "do not fit"),
+        ({"experiments": [Experiment("e", {"x": (0, 1)})]}, r"x=\(0, 1\)"),
+        ({"hypotheses": {"h": lambda z: True}}, "function of x"),
+    ],
+)
+def test_a_bad_definition_is_named(changes, message):
+    with pytest.raises(ValueError, match=message):
+        replace(claim("t", inputs=UNIT)(lambda x: AtMost(x, 1)), **changes)

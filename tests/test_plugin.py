@@ -1,0 +1,157 @@
+"""pytest runs in a fresh process, as a user would start them."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+from support import built_in, mutated_source
+
+SUITE = built_in("lsvi.D1").file.parents[1]
+BIN = Path(sys.executable).parent
+
+OWN_CLAIMS = """
+from hypothesis import strategies as st
+from lemmalab import AtMost, claim, spaces
+from lemmalab.claims.definition import Experiment
+from lemmalab.claims.result import Erratum
+
+X = {"x": spaces.reals(-1, 1, shape=(8,))}
+SLIP = Erratum(kind="typo", cause="a slip", main_result_survives=True)
+
+@claim("mine.true", inputs=X)
+def mean_below_root_mean_square(x):
+    return AtMost(x.mean() ** 2, (x**2).mean())
+
+@claim("mine.false", inputs=X)
+def too_strong(x):
+    return AtMost(x.mean() ** 2, (x**2).mean() / 2)
+
+@claim("mine.sets", inputs={"s": st.frozensets(st.integers(0, 9))})
+def small_sets(s):
+    return AtMost(len(s), 2)
+
+@claim("mine.erratum", inputs=X, erratum=SLIP)
+def known(x):
+    return AtMost(x.max(), 0.5)
+
+@claim("mine.no-erratum", inputs=X, erratum=SLIP)
+def mended(x):
+    return AtMost(x.max(), 2)
+
+@claim("mine.vacuous", experiments=[Experiment("short", X, vacuous="too short")])
+def short(x):
+    return AtMost(x.max(), 2, trivial=True)
+"""
+
+
+def report(pytester, folder="reports/latest"):
+    return json.loads((pytester.path / folder / "report.json").read_bytes())
+
+
+def replay(pytester, command):
+    program, *arguments = shlex.split(command)
+    return pytester.run(BIN / program, *arguments)
+
+
+def test_each_verdict_is_the_right_pytest_outcome_and_failures_replay(pytester):
+    pytester.makepyfile(**{"test_my claims": OWN_CLAIMS})
+    run = pytester.runpytest_subprocess("--lab-profile=quick")
+    run.assert_outcomes(passed=1, failed=3, xfailed=1, skipped=1)
+    run.stdout.re_match_lines([r"mine.true +printed +- +holds +\d+ +1.000 +1.000", r"mine.false .* REFUTED .*"])
+
+    record = report(pytester)
+    assert (record["format"], record["seed"], record["profile"], record["partial"]) == (1, 0, "quick", False)
+    results = {result["id"]: result for result in record["results"]}
+    assert replay(pytester, results["mine.false"]["replay"]).outlines[0].startswith("mine.false (printed) violated")
+    replay(pytester, results["mine.sets"]["replay"]).assert_outcomes(failed=1)
+    assert report(pytester)["results"] == [results["mine.sets"]]
+
+
+def test_serial_and_parallel_runs_write_the_same_report(pytester):
+    selection = [SUITE, "--lab-profile=quick", "--lab-seed=3", "-k", "D1 or greedy or B5.induction or vtr.C4"]
+    texts = []
+    for workers in ("0", "2"):
+        run = pytester.runpytest_subprocess(*selection, "-n", workers, "--lab-report=out", "-p", "no:cacheprovider")
+        assert run.ret == 0
+        texts.append([(pytester.path / "out" / name).read_bytes() for name in ("report.json", "report.md")])
+    assert texts[0] == texts[1]
+    assert len(report(pytester, "out")["results"]) >= 7
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("self.beta * width(features, self._Lambda_inverse[h])", "0"), ("np.sqrt(squared)", "squared")]
+)
+def test_a_broken_bonus_fails_with_the_claim_both_sides_and_a_replay(pytester, old, new):
+    pytester.makepyfile(broken=mutated_source("lsvi-ucb", old, new))
+    pytester.mkpydir("verify")  # a folder of the user's own, which the installed suite must not mistake for itself
+    option = "--lab-algorithm=lsvi-ucb=broken.py:LSVIUCB"
+    run = pytester.run(BIN / "lemmalab", "verify", "--lab-profile=quick", "-k", "alg1.q", "-n0", option)
+    assert run.ret == 1
+    run.stdout.re_match_lines([r"lsvi.alg1.q \(printed\) is refuted", r"  sides: +lhs = .*, rhs = .* at episode \d"])
+    assert report(pytester)["learners"]["lsvi-ucb"]["file"] == "broken.py"
+
+    [command] = [line.split(": ", 1)[1] for line in run.outlines if line.startswith("  replay:")]
+    again = replay(pytester, command)
+    [sides] = [line.split(":", 1)[1].split(";")[0].strip() for line in run.outlines if line.startswith("  sides:")]
+    assert (again.ret, again.outlines) == (1, [f"lsvi.alg1.q (printed) violated: {sides}"])
+    assert replay(pytester, command.partition(" --algorithm")[0]).ret == 0  # the shipped learner passes it
+
+
+def test_an_unrelated_project_pays_nothing(pytester):
+    pytester.makepyfile(
+        """
+        import sys
+
+        def test_nothing_heavy_is_loaded():
+            assert not {"numpy", "scipy", "pydantic", "typer"} & set(sys.modules)
+        """
+    )
+    run = pytester.runpytest_subprocess("-q")
+    run.assert_outcomes(passed=1)
+    assert "lemmalab" not in run.stdout.str()
+    assert not (pytester.path / "reports").exists()
+
+
+def test_a_run_that_stops_early_is_marked_partial(pytester):
+    pytester.makepyfile(OWN_CLAIMS)
+    pytester.runpytest_subprocess("--lab-profile=quick", "-x")
+    assert report(pytester)["partial"]
+
+
+def test_a_saved_witness_is_rechecked_and_a_broken_one_fails(pytester):
+    pytester.makepyfile(OWN_CLAIMS.replace("(x**2).mean())", "(x**2).mean() - (x[0] == 0.123))"))
+    witness = pytester.mkdir("witnesses") / "needle.json"
+    witness.write_text(json.dumps({"claim": "mine.true", "inputs": {"x": [0.123] * 8}}))
+    pytester.runpytest_subprocess("--lab-profile=quick", "-k", "mine.true").stdout.fnmatch_lines(
+        ["*from: *needle.json"]
+    )
+    witness.write_text("{")
+    pytester.runpytest_subprocess("--lab-profile=quick", "-k", "mine.true").stdout.fnmatch_lines(
+        ["*needle.json: is not*"]
+    )
+
+
+def test_an_imported_claim_runs_once_and_a_reused_id_is_an_error(pytester):
+    importer = "from lemmas import mean_below_root_mean_square"
+    pytester.makepyfile(lemmas=OWN_CLAIMS, test_a=importer, test_b=importer)
+    pytester.runpytest_subprocess("--lab-profile=quick").assert_outcomes(passed=1)
+    pytester.makepyfile(test_b=OWN_CLAIMS)
+    pytester.runpytest_subprocess().stdout.fnmatch_lines(["*'mine.true' belongs to both*"])
+
+
+@pytest.mark.parametrize(
+    ("option", "cause"),
+    [
+        ("--lab-algorithm=lsvi=a.py:A", "*ROLE is lsvi-ucb or ucrl2-vtr*"),
+        ("--lab-algorithm=lsvi-ucb=none.py:A", "*none.py must be an existing*"),
+        ("--lab-algorithm=lsvi-ucb=mine.py:A", "*no class 'A'; it has B*"),
+        ("--lab-report=mine.py", "*must be a folder*"),
+    ],
+)
+def test_a_bad_option_is_named_before_anything_runs(pytester, option, cause):
+    pytester.makepyfile(mine="class B: ...")
+    run = pytester.runpytest_subprocess(option)
+    assert run.ret == pytest.ExitCode.USAGE_ERROR
+    run.stderr.fnmatch_lines([cause])
