@@ -4,6 +4,8 @@ import importlib
 import inspect
 import os
 import shlex
+import shutil
+import sysconfig
 from pathlib import Path
 from typing import Any
 
@@ -67,11 +69,11 @@ class ClaimItem(pytest.Item):
         option = self.config.getoption
         example = result.counterexample or result.tightest
         if example and example.file:
-            words = ["lemmalab", "eval", shown(report_folder(self.config) / example.file)]
+            words = [_program("lemmalab"), "eval", shown(report_folder(self.config) / example.file)]
             words += [] if _is_built_in(self.claim) else ["--claims", shown(self.path)]
             words += [f"--algorithm={specification}" for specification in option("lab_algorithm")]
         else:
-            words = ["pytest", f"{shown(self.path)}::{self.name}"]
+            words = [_program("pytest"), f"{shown(self.path)}::{self.name}"]
             words += [f"--lab-profile={option('lab_profile')}", f"--lab-seed={option('lab_seed')}"]
             words += [f"--lab-algorithm={specification}" for specification in option("lab_algorithm")]
         return shlex.join(words)
@@ -81,6 +83,12 @@ def shown(path: Path) -> str:
     """A path as the user would type it, and never one that looks like an option."""
     relative = str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
     return f".{os.sep}{relative}" if relative.startswith("-") else relative
+
+
+def _program(name: str) -> str:
+    """`make verify` runs without activating its environment, so the bare name may be missing or another's."""
+    ours = shutil.which(name, path=sysconfig.get_path("scripts"))
+    return name if ours in (None, shutil.which(name)) else shown(Path(ours))
 
 
 def _is_built_in(claim: Claim) -> bool:

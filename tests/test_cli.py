@@ -74,6 +74,13 @@ def test_eval_gives_both_sides_outside_a_hypothesis_and_names_it(evaluate):
     assert result.exit_code == 0
 
 
+def test_sides_that_cannot_be_computed_are_undecided(evaluate):
+    result = evaluate(instance("lsvi.D2.upper", features=[[1]], gram0=[[-1]]), "--json")
+    answer = json.loads(result.stdout)
+    assert (result.exit_code, answer["lhs"], answer["holds"]) == (1, None, None)
+    assert answer["unmet"] == ["1 ≤ the smallest eigenvalue of Λ_0 (1 against -1)"]
+
+
 def test_eval_holds_a_file_to_what_it_expects(evaluate):
     repaired = instance("vtr.D1", "repaired", delta=0.25, epsilon=0.25)
     assert evaluate(repaired | {"expect": {"lhs": 0.1308, "rhs": 0.5, "tolerance": 1e-3}}).exit_code == 0
@@ -137,7 +144,6 @@ def test_a_file_as_typed_reads_like_a_clean_one(evaluate, content):
         (instance("lsvi.D1", features=[[1, 0], [1]], ridge=1), "rectangular"),
         (instance("lsvi.D1", features=[], ridge=0), "non-empty array of shape (n, d); ridge=0"),
         (instance("lsvi.D2.upper", features=[[1, 0]], gram0=[[1]]), "shape (d=2, d=2)"),
-        (instance("lsvi.D2.upper", features=[[1]], gram0=[[-1]]), "positive definite"),
         (instance("lsvi.D5", dimension=2, radius=1, epsilon=1e-9), "the limit is 400"),
         (optimism(model=BANDIT | {"kind": "mixture"}), "kind='mixture' must be 'linear'"),
         (optimism(model=BANDIT | {"mu": [[[1], [0.9]]]}), "must sum to 1"),

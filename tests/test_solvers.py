@@ -52,7 +52,7 @@ def test_the_hard_instance_has_its_closed_forms():
 
 def test_a_periodic_policy():
     gain, bias = mdp.gain_and_bias(known_mdp(STAY_OR_SWITCH, [[0, 0], [0, 1]]), [1, 1])
-    assert (gain.tolist(), bias.tolist()) == ([0.5, 0.5], [-0.25, 0.25])
+    assert [*gain, *bias] == pytest.approx([0.5, 0.5, -0.25, 0.25])
 
 
 def test_a_model_that_does_not_communicate():

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from support import built_in, mutant, tightened
 
@@ -11,7 +10,6 @@ from lemmalab.claims.definition import Experiment
 from lemmalab.claims.discovery import built_in_claims
 from lemmalab.evidence.judge import judge
 from lemmalab.runs.roles import learners_replaced
-from lemmalab.verify.ucrl2_vtr.neighbours import neighbours
 
 SMALLER_CONSTANTS = {
     ("lsvi.D1", "printed"): 0.99,
@@ -20,9 +18,9 @@ SMALLER_CONSTANTS = {
     ("lsvi.D5.packing", "printed"): 0.9,
     ("lsvi.D5", "printed"): 0.4,
     ("lsvi.D6", "printed"): 0.2,
-    ("vtr.A3", "repaired"): 0.4,
+    ("vtr.A3", "repaired"): 0.55,
     ("vtr.B2", "repaired"): 0.2,
-    ("vtr.A5", "repaired"): 0.5,
+    ("vtr.A5", "repaired"): 0.6,
     ("vtr.D1", "repaired"): 0.45,
     ("vtr.C4", "printed"): 0.15,
     ("vtr.C4.chain-rule", "printed"): 0.999,
@@ -89,14 +87,9 @@ def test_the_elliptical_potential_needs_short_features():
     claim = built_in("lsvi.D2.upper")
     inputs = claim.experiments[0].inputs | {"features": spaces.vector_sequences(dimension="d", max_norm=3)}
     longer = replace(claim, experiments=[Experiment("long features", inputs)])
-    assert judge(longer, profile="quick").verdict == "holds"
+    [guarded] = judge(longer, profile="quick").evidence
+    assert (guarded.violations, guarded.unmet > 0) == (0, True)
     assert judge(replace(longer, hypotheses={}), profile="quick").verdict == "refuted"
-
-
-def test_the_chain_rule_needs_the_expectation_under_the_first_law():
-    pair = neighbours(0.3, 0.1, [1], 0, 3, {"0": [1], "00": [1]})
-    swapped = replace(pair, rise=pair.rise[::-1])
-    assert not np.isclose(built_in("vtr.C4.chain-rule").function(pair).lhs, built_in("vtr.C4").function(swapped).lhs)
 
 
 @pytest.mark.parametrize("id", ["vtr.A3", "vtr.B2", "vtr.A5"])

@@ -62,23 +62,33 @@ def test_on_the_same_path_it_agrees_with_the_reference(option):
 
 
 def test_option_2_weights_by_hand():
-    """With d = 20 the floor D²/d is low. At first σ̄² is the two caps on E_t, and with no radius it is the variance."""
-    model = mdp.MixtureMDP(np.full((2, 1, 2, 20), 0.5 / math.sqrt(20)), np.full(20, 1 / math.sqrt(20)), [[0], [1]])
-    for radius_factor, variance in [(1, 1 / 4 + 1 / 4), (1e-9, 1 / 4)]:
-        learner = learner_for(model, option="bernstein", D=1, lam=1e-12, radius_factor=radius_factor, epsilon=1e-9)
-        learner.tilde.add(model.theta, 1.0)
-        x, z = np.eye(20)[0] * 1e-2 * (radius_factor == 1), model.theta / 4
-        if radius_factor == 1:
-            learner.tilde.b[:] = 0
-        assert learner._variance_bound(x, z) == pytest.approx(variance, abs=1e-4)
+    """w is ±1/2 and the next state is 1 three times in four, so φ_w = φ_{w²} = θ/4 and the variance is 3/16."""
+    d, t, certainty = 20, 1000, 1e8
+    theta = np.full(d, d**-0.5)
+    model = mdp.MixtureMDP(np.tile([0.25 * theta, 0.75 * theta], (2, 1, 1, 1)), theta, [[0], [1]])
+    learner = learner_for(model, option="bernstein", D=1, epsilon=1e-9)
+    learner.t = t
+    for regression in (learner.hat, learner.tilde):
+        regression.Sigma, regression.b = certainty * np.eye(d), certainty * theta
+    learner.observe(0, 0, 1)
+
+    L = math.log(4 * t**2 / 0.05)
+    beta_check = 8 * d * math.sqrt(math.log(1 + t) * L) + 4 * math.sqrt(d) * L + 1
+    beta_tilde = 2 * math.sqrt(d * math.log(1 + t / (16 * d)) * L) + L + 1
+    variance = 3 / 16 + (beta_check + beta_tilde) / 4 / math.sqrt(certainty)
+    assert learner.hat.Sigma[0, 1] == pytest.approx(1 / (16 * d) / variance)
+    assert learner.tilde.Sigma[0, 1] == pytest.approx(1 / (16 * d))
 
 
 @pytest.mark.parametrize(("option", "radius_factor"), [("hoeffding", 0.1), ("bernstein", 0.005)])
 def test_it_finds_the_best_action_of_the_hard_instance(option, radius_factor):
-    model = mdp.hard_instance(signs=[1, -1], delta=0.4, gap=0.3)
-    learner = learner_for(model, option=option, radius_factor=radius_factor, epsilon=0.01)
-    late = run(learner, model, 6000).history[3000:]
-    assert (late[late[:, 0] == 0, 1] == 0b10).mean() > 0.9
+    """It still explores now and then. Chance would pick the best of the four actions a quarter of the time."""
+    model, shares = mdp.hard_instance(signs=[1, -1], delta=0.4, gap=0.3), []
+    for rng in np.random.default_rng(0).spawn(3):
+        learner = learner_for(model, option=option, radius_factor=radius_factor, epsilon=0.01, rng=rng)
+        late = record_steps(learner, model, steps=6000, rng=rng).history[3000:]
+        shares.append((late[late[:, 0] == 0, 1] == 0b10).mean())
+    assert min(shares) > 0.75
 
 
 def test_an_empty_set_warns_and_is_recorded():

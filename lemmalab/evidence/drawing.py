@@ -1,6 +1,8 @@
 """Hypothesis, run so that the seed alone decides what it draws."""
 
+import itertools
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 from unittest import mock
 
@@ -8,6 +10,7 @@ import hypothesis
 from hypothesis import HealthCheck, Phase, Verbosity
 from hypothesis import strategies as st
 from hypothesis.internal.conjecture import providers
+from hypothesis.internal.conjecture.engine import ConjectureRunner
 from hypothesis.internal.constants_ast import Constants
 
 from lemmalab.claims.definition import Input, call_by_name
@@ -50,7 +53,31 @@ def for_each_draw(
     def test(values: dict[str, Any]) -> None:
         visit(values)
 
-    # Hypothesis mixes in literals from whichever of the project's modules happen to be imported, and has no setting
-    # against it. The draws would then depend on which tests a worker ran before, and on any edit to a learner.
-    with mock.patch.multiple(providers, create=True, _get_local_constants=Constants, CONSTANTS_CACHE={}):
+    with _no_local_literals(), _fewer_near_copies():
         test()
+
+
+# Hypothesis has no setting for either of these. Should a release rename what they patch, they do nothing, and
+# tests/test_drawing.py says so.
+
+
+def _no_local_literals() -> AbstractContextManager[object]:
+    """Hypothesis mixes in literals from whichever of the project's modules happen to be imported.
+
+    The draws would then depend on which tests a worker ran before, and on any edit to a learner.
+    """
+    return mock.patch.multiple(providers, create=True, _get_local_constants=Constants, CONSTANTS_CACHE={})
+
+
+def _fewer_near_copies() -> AbstractContextManager[object]:
+    """Hypothesis follows each fresh draw with about five near copies, which find equal values but share its sizes.
+
+    Fifty runs would then see ten models. Copying only one draw in ten keeps both uses.
+    """
+    mutate, turn = getattr(ConjectureRunner, "generate_mutations_from", None), itertools.count(1)
+
+    def now_and_then(runner: ConjectureRunner, data: object) -> None:
+        if mutate and next(turn) % 10 == 0:
+            mutate(runner, data)
+
+    return mock.patch.object(ConjectureRunner, "generate_mutations_from", now_and_then, create=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from lemmalab.claims.comparison import Axis
 from lemmalab.claims.fields import Count, Index, NonNegative, Positive
-from lemmalab.maths import Array, Indices, inverse_norm
+from lemmalab.maths import Array, Indices, inverse_norm, solve
 from lemmalab.mdp import LinearMDP
 from lemmalab.mdp.fields import LinearModel
 from lemmalab.runs import EpisodicTrace, record_episodes
@@ -65,8 +65,8 @@ class Run:
         return np.concatenate([V[:, 1:], np.zeros_like(V[:, :1])], axis=1)
 
     @cached_property
-    def weighted_targets(self) -> Array:
-        """(K, H, d): Σ φ [r + V_next(s')] over the earlier episodes, with the current episode's V_next."""
+    def w(self) -> Array:
+        """(K, H, d): Λ⁻¹ Σ φ [r + V_next(s')] over the earlier episodes, with the current episode's V_next."""
         model, steps, sums = self.model, np.arange(self.model.H), []
         visits = np.zeros(model.P.shape)  # of (h, s, a, s')
         for k, (s, a, s_next) in enumerate(self.trace.history.swapaxes(1, 2)):
@@ -74,7 +74,7 @@ class Run:
                 targets = model.r[..., None] + self.V_next[k - self.trace.fed, :, None, None, :]
                 sums.append(np.einsum("hsa,sad->hd", (visits * targets).sum(axis=-1), model.features))
             visits[steps, s, a, s_next] += 1
-        return np.array(sums)
+        return solve(self.Lambda, np.array(sums))
 
     def fit(self, w: Array) -> Array:
         """(K, H, S, A): ⟨φ(s, a), w⟩, for weights of shape (K, H, d)."""

@@ -24,7 +24,7 @@ def gram_matrix(run: Run) -> Equal:
 @claim(
     "lsvi.alg1.weights",
     source=f"{PAPER}, Algorithm 1, line 5",
-    statement=r"\Lambda_h^k w_h^k = \sum_{\tau<k} \phi_h^\tau [r_h^\tau + \max_a Q_{h+1}^k(x_{h+1}^\tau, a)]",
+    statement=r"w_h^k = (\Lambda_h^k)^{-1} \sum_{\tau<k} \phi_h^\tau [r_h^\tau + \max_a Q_{h+1}^k(x_{h+1}^\tau, a)]",
     uses=["lsvi.alg1.gram"],
     run=lsvi_ucb_run,
     experiments=[AT_SMALL_RADII],
@@ -35,8 +35,7 @@ def normal_equation(run: Run) -> Equal:
     Every past transition is scored again with this episode's Q at the next step, bonus included. That is how
     optimism about later steps reaches the earlier ones.
     """
-    fitted = np.einsum("khij,khj->khi", run.Lambda, run.trace.w)
-    return Equal(fitted, run.weighted_targets, axes=run.axes("coordinate"))
+    return Equal(run.trace.w, run.w, axes=run.axes("coordinate"))
 
 
 @claim(

@@ -6,7 +6,6 @@ import numpy as np
 
 from lemmalab import AtMost, claim, spaces
 from lemmalab.claims.definition import Experiment
-from lemmalab.maths import solve
 from lemmalab.mdp import optimal_q
 from lemmalab.mdp.assumptions import REPAIRED_ASSUMPTION_A
 
@@ -51,9 +50,8 @@ def optimism_by_induction(run: Run) -> AtMost:
     This is the proof without its probability, so it holds on every run, at any radius. The regression is rebuilt
     from the history; steps at which the bonus does not cover its error are left out.
     """
-    w = solve(run.Lambda, run.weighted_targets)
     backup = run.model.r + np.einsum("hsat,kht->khsa", run.model.P, run.V_next)
-    covered = (np.abs(run.fit(w) - backup) <= run.bonus).all(axis=(2, 3), keepdims=True)
+    covered = (np.abs(run.fit(run.w) - backup) <= run.bonus).all(axis=(2, 3), keepdims=True)
     from_here_on = np.logical_and.accumulate(covered[:, ::-1], axis=1)[:, ::-1]
     return replace(shortfall(run), given=from_here_on)
 

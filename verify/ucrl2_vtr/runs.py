@@ -12,7 +12,7 @@ from lemmalab.claims.definition import Input
 from lemmalab.claims.fields import Count, Index, Positive
 from lemmalab.errors import InputError
 from lemmalab.maths import Array
-from lemmalab.mdp import diameter, river_swim
+from lemmalab.mdp import MixtureMDP, diameter, river_swim
 from lemmalab.mdp.fields import MixtureModel
 from lemmalab.mdp.strategies import mixture_mdps
 from lemmalab.runs import AverageRewardTrace, record_steps
@@ -31,6 +31,17 @@ AT_THE_THEOREMS_RIDGE: dict[str, Input] = {
 }
 AT_ANY_RIDGE = AT_THE_THEOREMS_RIDGE | {"ridge": spaces.reals(1e-3, 1e4, log=True)}
 ON_RIVER_SWIM = AT_THE_THEOREMS_RIDGE | {"model": st.builds(river_swim, states=st.integers(3, 6))}
+
+
+def stay_or_switch(switch: float, slip: float) -> MixtureMDP:
+    """A known kernel in which state 1 pays. The span of u is then near D, which makes the most episodes."""
+    kernel = np.array([[[1, 0], [1 - switch, switch]], [[slip, 1 - slip], [1, 0]]])
+    return MixtureMDP(kernel[..., None], np.ones(1), np.array([[0.0, 0.0], [1.0, 1.0]]))
+
+
+ON_TWO_STATES = AT_ANY_RIDGE | {
+    "model": st.builds(stay_or_switch, st.sampled_from([1, 0.5, 0.2]), st.sampled_from([0, 0.01, 0.1]))
+}
 
 
 @dataclass(frozen=True)

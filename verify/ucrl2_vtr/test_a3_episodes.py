@@ -14,7 +14,7 @@ from lemmalab.mdp import MixtureMDP
 from lemmalab.mdp.assumptions import MIXTURE_ASSUMPTIONS
 
 from . import PAPER
-from .runs import AT_ANY_RIDGE, AT_THE_THEOREMS_RIDGE, ON_RIVER_SWIM, Run, Runner
+from .runs import AT_ANY_RIDGE, AT_THE_THEOREMS_RIDGE, ON_RIVER_SWIM, ON_TWO_STATES, Run, Runner
 
 
 def something_to_learn(model: MixtureMDP, steps: int) -> bool:
@@ -32,6 +32,7 @@ def runs(effort: float) -> list[Experiment]:
     return [
         Experiment("runs at λ = 1/B²", AT_THE_THEOREMS_RIDGE, regime="theory", effort=effort),
         Experiment("runs at any λ", AT_ANY_RIDGE, regime="theory", effort=effort),
+        Experiment("runs on two states", ON_TWO_STATES, regime="theory", effort=effort),
         Experiment("runs on RiverSwim", ON_RIVER_SWIM, regime="theory", effort=effort / 10),
     ]
 

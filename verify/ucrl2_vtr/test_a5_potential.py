@@ -20,6 +20,16 @@ DRAWN = Experiment(
 )
 
 
+def geometric(length: int, ratio: float) -> dict[str, Any]:
+    return {"features": np.sqrt(ratio ** np.arange(length))[:, None], "ridge": 1.0}
+
+
+# Only features that keep outgrowing their own past keep the terms near the cap.
+GROWING = Experiment(
+    "growing features", {"length": spaces.integers(1, 400), "ratio": spaces.reals(1, 3)}, derive=geometric, effort=0.2
+)
+
+
 def features_of(runner: Runner, *, effort: float) -> Experiment:
     def derive(**inputs: Any) -> dict[str, Any]:
         run = runner(**inputs)
@@ -52,20 +62,20 @@ STATEMENT = r"\sum_{t \le T} \min\{1, \|x_t\|_{A_{t-1}^{-1}}\}^2 \le 2d \log\fra
         cause="A_t is defined by a sum up to t - 1 and then used at t - 1, so it lags by one. The proofs do not lag.",
         main_result_survives=True,
     ),
-    experiments=[DRAWN, features_of(Runner("hoeffding", reference=True), effort=0.03)],
+    experiments=[DRAWN, GROWING, features_of(Runner("hoeffding", reference=True), effort=0.03)],
 )
 def lagging_potential(features: Array, ridge: Positive) -> AtMost:
     """As indexed, the latest feature is not yet in the matrix, so a direction can surprise us twice.
 
     Squared features that grow like the Fibonacci numbers make every term 1 while the bound grows by only 0.96 a
-    step. It takes 174 steps to overtake it, so short random sequences never do.
+    step. The saved witness takes 174 steps to overtake it.
     """
     return capped_potential(features, ridge, lag=2)
 
 
 @lagging_potential.repaired(
     statement=STATEMENT + r",\quad A_t = \lambda I + \sum_{i \le t} x_i x_i^\top",
-    experiments=[DRAWN, features_of(Runner("hoeffding"), effort=0.1)],
+    experiments=[DRAWN, GROWING, features_of(Runner("hoeffding"), effort=0.1)],
 )
 def capped_elliptical_potential(features: Array, ridge: Positive) -> AtMost:
     """A term of 1 doubles the determinant, which the features' total length keeps polynomial in T."""
