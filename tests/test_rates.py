@@ -48,6 +48,16 @@ def test_runs_too_few_to_refute_never_pass():
     assert judge(coin(0, allowed=0.5, effort=0)).verdict == "vacuous"
 
 
+def test_a_declared_reason_for_vacuity_is_given_only_when_it_is_true():
+    experiment = Experiment("tosses", {"share": st.just(0.03)}, failure_rate=0.05, vacuous="all are capped")
+    rarely = claim("rarely", experiments=[experiment])(
+        lambda share, seed=0: AtMost(0, 1, trivial=np.random.default_rng(seed).random() > share)
+    )
+    result = judge(rarely)
+    assert result.verdict == "vacuous"
+    assert result.reason.startswith(f"only {result.informative} runs could have failed")
+
+
 def test_the_suite_stays_within_its_false_alarm_budget():
     tests = [e for found in built_in_claims() for e in found.experiments if e.failure_rate is not None]
     assert 0 < len(tests) <= MAX_TESTS

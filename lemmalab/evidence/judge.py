@@ -56,7 +56,8 @@ def judge(claim: Claim, regime: Regime | None = None, *, profile: str = "default
 
     verdict, reason, counterexample, certificate = _decide(findings)
     excuses = [experiment.vacuous for experiment in experiments]
-    if verdict == "vacuous" and all(excuses):
+    informative = sum(found.evidence.informative for found in findings)
+    if verdict == "vacuous" and all(excuses) and not informative:
         reason = excuses[0]
     expected = verdict in ("holds", "not-run") or (verdict == "vacuous" and all(excuses))
     if claim.erratum:
@@ -82,7 +83,7 @@ def judge(claim: Claim, regime: Regime | None = None, *, profile: str = "default
         slack=1 / tightness if tightness and tightness > 1e-300 else None,
         margin=sides.rhs - sides.lhs if sides and sides.lhs is not None and sides.rhs is not None else None,
         cases=sum(found.evidence.cases for found in findings),
-        informative=sum(found.evidence.informative for found in findings),
+        informative=informative,
         informative_at=min(horizons, default=None) if verdict == "vacuous" else None,
         uses=list(claim.uses),
         source=claim.source,
@@ -160,7 +161,9 @@ def _decide(findings: list[Findings]) -> tuple[Verdict, str, Case | None, Litera
     if not any(found.could_refute for found in findings):
         if violations:
             return "undecided", f"violated in {violations:,} of {cases:,} runs, too few to test a rate", None, None
-        return "vacuous", f"the check could not have failed on these {cases:,} cases", None, None
+        if informative := sum(found.evidence.informative for found in findings):
+            return "vacuous", f"only {informative:,} runs could have failed, too few to test a rate", None, None
+        return "vacuous", f"none of the {cases:,} cases could have failed", None, None
     if violations:
         return "holds", f"violated in {violations:,} of {cases:,} runs, not enough to refute the rate", None, None
     return "holds", f"no violation in {cases:,} case{'s' * (cases != 1)}", None, None

@@ -57,6 +57,15 @@ def failure(result: Result) -> str:
 
 
 def _briefly(value: object) -> str:
+    """A short value in full, and a long array by its sizes. The report holds all of it."""
     if isinstance(value, float):
         return wording.number(value, 6)
-    return reprlib.repr(value) if len(repr(value)) <= 120 or not isinstance(value, dict | list) else "(see the report)"
+    if len(repr(value)) <= 100:
+        return repr(value)
+    if isinstance(value, dict) and len(value) <= 8:
+        return "{" + ", ".join(f"{key}: {_briefly(entry)}" for key, entry in value.items()) + "}"
+    sizes = []
+    while isinstance(value, list | dict) and value:
+        sizes.append(str(len(value)))
+        value = value[0] if isinstance(value, list) else None
+    return f"<{' × '.join(sizes)} entries>" if sizes else reprlib.repr(value)
