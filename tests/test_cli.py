@@ -113,7 +113,7 @@ def test_a_mixture_run_can_be_forced_along_a_path(evaluate):
         json.dumps(COINS).upper().encode(),
         instance(" vtr.D1 ", delta=0.5, epsilon="-4.5E-1"),
         instance("vtr.D1", delta=" 1 / 2 ", epsilon=-0.45),
-        {"claim": "vtr.D1", "inputs": COINS["inputs"], "format": 1, "note": "mine"},
+        {"claim": "vtr.D1", "inputs": COINS["inputs"], "format": 1, "note": "mine", "expect": None},
     ],
 )
 def test_a_file_as_typed_reads_like_a_clean_one(evaluate, content):

@@ -58,9 +58,11 @@ def read_instance(path: Path) -> Instance:
     except InputError:
         raise
     except ValueError as error:
-        raise InputError(f"is not JSON text in UTF-8: {error}") from None
-    if isinstance(data, dict) and isinstance(data.get("format"), int) and data["format"] > FORMAT:
-        raise InputError(f"has format {data['format']}, and this lemmalab reads up to {FORMAT}: upgrade lemmalab")
+        raise InputError(f"is not JSON: {error}") from None
+    if isinstance(data, dict):
+        data = {key: value for key, value in data.items() if value is not None}
+        if isinstance(format := data.get("format"), int | float) and format > FORMAT:
+            raise InputError(f"has format {format}, and this lemmalab reads up to {FORMAT}: upgrade lemmalab")
     return Instance(**read_arguments(Instance, data))
 
 

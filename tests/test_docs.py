@@ -1,0 +1,43 @@
+"""The docs' examples run, and their tables name what exists."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from lemmalab import mdp, runs, spaces
+from lemmalab.claims.discovery import built_in_claims
+
+ROOT = Path(__file__).parents[1]
+
+
+def page(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+def python_in(name):
+    [code] = re.findall(r"```python\n(.*?)```", page(name), flags=re.DOTALL)
+    return code
+
+
+def test_the_example_claims_hold(pytester):
+    pytester.makepyfile(python_in("docs/writing-claims.md"))
+    pytester.runpytest_subprocess().assert_outcomes(passed=3)
+
+
+def test_the_recorder_example_runs(capsys):
+    exec(python_in("docs/algorithms.md"), {})
+    optimism, episodes = capsys.readouterr().out.splitlines()
+    assert float(optimism.split(":")[1]) >= 0
+    assert episodes.startswith("episodes began at [")
+
+
+@pytest.mark.parametrize("name", ["README.md", "reports/README.md"])
+def test_the_table_of_results_has_every_row(name):
+    shown = re.findall(r"^\W*([\w.-]+)\W+(printed|repaired)[ |]+(theory|calibrated|-) ", page(name), flags=re.MULTILINE)
+    assert shown == [(c.id, c.reading, regime or "-") for c in built_in_claims() for regime in c.regimes]
+
+
+def test_every_exported_name_is_documented():
+    docs = page("docs/reference.md") + page("docs/writing-claims.md")
+    assert not [name for module in (mdp, runs, spaces) for name in module.__all__ if f"`{name}" not in docs]
