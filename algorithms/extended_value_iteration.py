@@ -13,6 +13,8 @@ from .confidence_set import ConfidenceSet, PlanningError
 
 Array = NDArray[np.float64]
 
+MAX_SWEEPS = 20_000  # a model needs a few times its diameter
+
 
 @dataclass(frozen=True)
 class OptimisticValues:
@@ -25,7 +27,7 @@ class OptimisticValues:
 
 
 def extended_value_iteration(
-    features: Array, rewards: Array, plausible: ConfidenceSet, *, epsilon: float, max_sweeps: int = 20_000
+    features: Array, rewards: Array, plausible: ConfidenceSet, *, epsilon: float, max_sweeps: int = MAX_SWEEPS
 ) -> OptimisticValues:
     """Value iteration in which each (s, a) picks its own most favourable θ. features is (S, A, S, d)."""
     if not epsilon > 0 or max_sweeps < 1:
@@ -44,5 +46,5 @@ def extended_value_iteration(
         u -= u.min()  # a constant shift changes nothing, and keeps u small
     raise PlanningError(
         f"extended value iteration did not stop in {max_sweeps} sweeps: the change has span {np.ptp(change):.3g}, "
-        f"above epsilon={epsilon:.3g}. The set may hold no communicating model, or may need more sweeps"
+        f"above epsilon={epsilon:.3g}. The set may hold no communicating model; if it does, raise max_sweeps"
     )

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .confidence_set import ConfidenceSet, ValidKernels
-from .extended_value_iteration import extended_value_iteration
+from .extended_value_iteration import MAX_SWEEPS, extended_value_iteration
 
 Array = NDArray[np.float64]
 
@@ -83,6 +83,7 @@ class UCRL2VTR:
         p: float = 0.05,
         lam: float | None = None,
         radius_factor: float = 1.0,
+        max_sweeps: int = MAX_SWEEPS,
     ) -> None:
         if option not in ("hoeffding", "bernstein"):
             raise ValueError(f"option={option!r} must be 'hoeffding' or 'bernstein'")
@@ -93,7 +94,7 @@ class UCRL2VTR:
                 raise ValueError(f"{name}={value} must be positive and finite")
         self.features, self.rewards, self.d = features, rewards, features.shape[-1]
         self.D, self.B, self.epsilon, self.rng, self.option, self.p = D, B, epsilon, rng, option, p
-        self.lam, self.radius_factor = 1 / B**2 if lam is None else lam, radius_factor
+        self.lam, self.radius_factor, self.max_sweeps = 1 / B**2 if lam is None else lam, radius_factor, max_sweeps
         self.valid = ValidKernels(features)
         self.hat = Regression(self.d, self.lam)  # of w(s') on φ_w
         self.tilde = Regression(self.d, self.lam)  # of w(s')² on φ_{w²}, for option 2
@@ -126,7 +127,9 @@ class UCRL2VTR:
         if plausible.empty:
             message = "the confidence ellipsoid holds no valid kernel; planning with the nearest valid one"
             warnings.warn(message, EmptyConfidenceSetWarning, stacklevel=3)
-        values = extended_value_iteration(self.features, self.rewards, plausible, epsilon=self.epsilon)
+        values = extended_value_iteration(
+            self.features, self.rewards, plausible, epsilon=self.epsilon, max_sweeps=self.max_sweeps
+        )
         u = values.u
         w = u - (u.max() + u.min()) / 2
         tie = min(1e-7 * (1 + np.ptp(u)), self.epsilon / 100)  # above the solver's error, and far below epsilon

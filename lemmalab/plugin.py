@@ -57,11 +57,11 @@ def report_folder(config: pytest.Config) -> Path:
 
 def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: object) -> list[pytest.Item] | None:
     definition = sys.modules.get("lemmalab.claims.definition")  # loaded already, if there is any claim
-    if definition is None or type(obj) is not definition.Claim:
+    if definition is None or not (claims := definition.claims_under(name, obj)):
         return None
     from lemmalab.pytest_items import items_of
 
-    return items_of(obj, name, collector)
+    return [item for claim in claims for item in items_of(claim, name, collector)]
 
 
 @pytest.hookimpl(wrapper=True)

@@ -20,16 +20,17 @@ from lemmalab.report import terminal, wording
 _OWNERS = pytest.StashKey[dict[tuple[str, str], tuple[Claim, str]]]()
 
 
-def items_of(claim: Any, name: str, collector: pytest.Collector) -> list[pytest.Item]:
-    """A claim that several test files import is collected once, in the first."""
+def items_of(claim: Claim, attribute: str, collector: pytest.Collector) -> list[pytest.Item]:
+    """A claim that several files or names hold is collected once, under the first."""
+    name, here = claim.function.__name__, f"{collector.nodeid}::{attribute}"
     owners = collector.config.stash.setdefault(_OWNERS, {})
-    first, place = owners.setdefault((claim.id.casefold(), claim.reading), (claim, f"{collector.path}::{name}"))
+    first, place = owners.setdefault((claim.id.casefold(), claim.reading), (claim, here))
     if first is not claim:
         raise collector.CollectError(
             f"the id {claim.id!r} belongs to both {first.function.__name__} in {first.file.name} and {name} in "
             f"{claim.file.name}; give each claim its own"
         )
-    if place != f"{collector.path}::{name}":
+    if place != here:
         return []
     return [
         ClaimItem.from_parent(
@@ -59,7 +60,7 @@ class ClaimItem(pytest.Item):
         if result.verdict == "refuted":
             pytest.xfail(f"false as {result.reading}")
         if result.verdict != "holds":
-            pytest.skip(wording.text(f"{wording.row_name(result)} is {result.verdict}: {wording.reason(result)}"))
+            pytest.skip(wording.text(wording.headline(result)))
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.claim.file, inspect.unwrap(self.claim.function).__code__.co_firstlineno - 1, self.name
@@ -75,6 +76,7 @@ class ClaimItem(pytest.Item):
         else:
             words = [_program("pytest"), f"{shown(self.path)}::{self.name}"]
             words += [f"--lab-profile={option('lab_profile')}", f"--lab-seed={option('lab_seed')}"]
+            words += [f"--lab-report={shown(report_folder(self.config) / 'replay')}"]  # keeps this report
             words += [f"--lab-algorithm={specification}" for specification in option("lab_algorithm")]
         return shlex.join(words)
 

@@ -81,6 +81,15 @@ def test_sides_that_cannot_be_computed_are_undecided(evaluate):
     assert answer["unmet"] == ["1 ≤ the smallest eigenvalue of Λ_0 (1 against -1)"]
 
 
+def test_rounding_does_not_refute_a_true_lemma(evaluate):
+    result = evaluate(instance("lsvi.D1", features=[[1, 1], [1, 1.000001], [1, 1]], ridge=1e-25))
+    assert "undecided: ArithmeticError: the matrix is too ill-conditioned" in result.stdout
+
+
+def test_a_shortfall_at_another_radius_is_not_passed_off_as_a_counterexample(evaluate):
+    assert "the lemma itself is about λ = 1 and the theory's radius" in evaluate(optimism(beta=0)).stdout
+
+
 def test_eval_holds_a_file_to_what_it_expects(evaluate):
     repaired = instance("vtr.D1", "repaired", delta=0.25, epsilon=0.25)
     assert evaluate(repaired | {"expect": {"lhs": 0.1308, "rhs": 0.5, "tolerance": 1e-3}}).exit_code == 0
@@ -103,6 +112,8 @@ def test_a_mixture_run_can_be_forced_along_a_path(evaluate):
     saved = json.loads((WITNESSES / "A3-stay-or-switch.json").read_bytes())
     saved["inputs"]["history"] = [{"repeat": 78, "steps": [[0, 1, 1], [1, 1, 0]]}]
     assert "lhs = 6, rhs = 5.74939" in evaluate(saved).stdout
+    saved["inputs"]["steps"] = 100
+    assert "must be at least 156" in evaluate(saved).stderr
 
 
 @pytest.mark.parametrize(
@@ -147,6 +158,7 @@ def test_a_file_as_typed_reads_like_a_clean_one(evaluate, content):
         (instance("lsvi.D5", dimension=2, radius=1, epsilon=1e-9), "the limit is 400"),
         (optimism(model=BANDIT | {"kind": "mixture"}), "kind='mixture' must be 'linear'"),
         (optimism(model=BANDIT | {"mu": [[[1], [0.9]]]}), "must sum to 1"),
+        pytest.param(instance("lsvi.D1", features=[[0] * 30_000], ridge=1), "limit for a dimension", id="wide"),
         (optimism(episodes=1.5), "whole number"),
         (optimism(episodes=10**15), "the most that a trace can hold"),
         (optimism(history=[[[0, 2, 0]]]), "step [0, 2, 0]"),

@@ -1,6 +1,7 @@
 """The tolerance rule, tightness and vacuity of one case."""
 
 import math
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -19,6 +20,10 @@ from lemmalab.claims.comparison import compare
         (AtMost(1e12 + 1, 1e12), "holds"),
         (AtMost(-1, -2), "violated"),
         (AtMost(2e-12, 1e-12), "trivial"),
+        (AtMost(2.0**-40, 0), "trivial"),
+        (AtMost(10**30 + 1, 10**30), "violated"),
+        (AtMost(Fraction(1, 10**20), 0), "violated"),
+        (Equal(np.array([10**11 + 1]), 10**11), "violated"),
         (AtMost(1, 2, trivial=True), "trivial"),
         (AtMost(3, 2, trivial=True), "violated"),
         (AtMost(3, 2, given=False), "unmet"),

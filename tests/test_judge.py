@@ -1,10 +1,13 @@
 """From a claim to a verdict: no way of not checking may come out as a pass."""
 
+import itertools
 import math
 from dataclasses import replace
 
 import pytest
+from hypothesis import assume
 from hypothesis import strategies as st
+from scipy import sparse
 
 from lemmalab import AtMost, claim, spaces
 from lemmalab.claims.definition import Experiment
@@ -119,6 +122,22 @@ def test_a_claim_that_writes_into_its_input_is_reported_with_the_original():
         return AtMost(total, 1)
 
     assert sum(judged(destructive, {"x": spaces.reals(0, 1, shape=3)}).counterexample.inputs["x"]) > 1
+
+
+def test_inputs_that_print_alike_are_still_told_apart():
+    matrices = st.integers(1, 100).map(lambda n: sparse.csr_array([[n]]))
+    assert judged(lambda M: AtMost(M.trace(), 50), {"M": matrices}).verdict == "refuted"
+
+
+def test_a_claim_that_fails_only_once_is_still_refuted():
+    calls = itertools.count()
+    assert judged(lambda x: AtMost(next(calls) % 70 == 5, 0)).verdict == "refuted"
+
+
+@pytest.mark.filterwarnings("ignore:Using `assume` outside")
+def test_assume_leaves_a_case_out():
+    result = judged(lambda x: assume(x <= 0.5) and AtMost(x, 0.5))
+    assert (result.verdict, result.evidence[0].unmet > 0) == ("holds", True)
 
 
 def test_an_input_that_json_cannot_hold_gets_no_instance_file():

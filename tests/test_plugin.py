@@ -59,14 +59,16 @@ def test_each_verdict_is_the_right_pytest_outcome_and_failures_replay(pytester):
     pytester.makepyfile(**{"test_my claims": OWN_CLAIMS})
     run = pytester.runpytest_subprocess("--lab-profile=quick")
     run.assert_outcomes(passed=1, failed=3, xfailed=1, skipped=1)
-    run.stdout.re_match_lines([r"mine.true +printed +- +holds +\d+ +1.000 +1.000", r"mine.false .* REFUTED .*"])
+    run.stdout.re_match_lines([r"mine.true +printed +- +holds +\d+/\d+ +1.000 +1.000", r"mine.false .* REFUTED .*"])
 
     record = report(pytester)
     assert (record["format"], record["seed"], record["profile"], record["partial"]) == (1, 0, "quick", False)
     results = {result["id"]: result for result in record["results"]}
     assert replay(pytester, results["mine.false"]["replay"]).outlines[0].startswith("mine.false (printed) violated")
     replay(pytester, results["mine.sets"]["replay"]).assert_outcomes(failed=1)
-    assert report(pytester)["results"] == [results["mine.sets"]]
+    assert report(pytester) == record
+    [replayed] = report(pytester, "reports/latest/replay")["results"]
+    assert replayed | {"replay": ""} == results["mine.sets"] | {"replay": ""}
 
 
 def test_serial_and_parallel_runs_write_the_same_report(pytester):
@@ -131,6 +133,26 @@ def test_a_saved_witness_is_rechecked_and_a_broken_one_fails(pytester):
     pytester.runpytest_subprocess("--lab-profile=quick", "-k", "mine.true").stdout.fnmatch_lines(
         ["*needle.json: is not*"]
     )
+
+
+def test_claims_from_a_loop_or_a_class_all_run_and_replay(pytester):
+    pytester.makepyfile(
+        """
+        from lemmalab import AtMost, claim, spaces
+
+        for bound in (0, 1):
+            @claim(f"mine.below-{bound}", inputs={"x": spaces.reals(0, 1)})
+            def below(x, bound=bound):
+                return AtMost(x, bound)
+
+        class TestMore:
+            @claim("mine.inner", inputs={"x": spaces.reals(0, 1)})
+            def inner(x):
+                return AtMost(x, 0.5)
+        """
+    )
+    pytester.runpytest_subprocess("--lab-profile=quick").assert_outcomes(passed=1, failed=2)
+    assert replay(pytester, report(pytester)["results"][-1]["replay"]).ret == 1
 
 
 def test_an_imported_claim_runs_once_and_a_reused_id_is_an_error(pytester):

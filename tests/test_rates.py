@@ -10,12 +10,13 @@ from lemmalab.claims.definition import Experiment
 from lemmalab.claims.discovery import built_in_claims
 from lemmalab.evidence.judge import judge
 from lemmalab.evidence.rates import FALSE_ALARM_BUDGET, MAX_TESTS, rate_test
+from lemmalab.report import terminal
 
 
 def coin(bias, *, allowed=0.05, effort=1):
     experiment = Experiment("tosses", {"bias": st.just(bias)}, failure_rate=allowed, effort=effort)
     return claim("coin", experiments=[experiment])(
-        lambda bias, seed=0: AtMost(bias, np.random.default_rng(seed).random())
+        lambda bias, seed: AtMost(bias, np.random.default_rng(seed).random())
     )
 
 
@@ -34,7 +35,8 @@ def test_failures_at_the_allowed_rate_do_not_refute():
     result = judge(coin(0.05))
     assert (result.verdict, result.cases) == ("holds", 300)
     assert result.evidence[0].violations > 0
-    assert "no violation" not in result.reason
+    assert terminal.notes([result]) == [f"coin (printed) holds: {result.reason}"]
+    assert result.reason.startswith("violated in")
 
 
 def test_a_higher_rate_is_refuted_and_its_counterexample_replays():

@@ -78,6 +78,12 @@ def test_a_faulty_learner_is_refuted(id, reading, regime, fault):
     assert result.counterexample.file
 
 
+def test_a_learner_that_never_switches_does_not_pass():
+    with learners_replaced({"ucrl2-vtr": mutant("ucrl2-vtr", "determinant_doubled or stalled", "False")}):
+        result = judge(built_in("vtr.A3", "repaired"), "theory", profile="quick")
+    assert (result.verdict, result.expected) == ("vacuous", False)
+
+
 def test_every_claim_has_a_twin_or_is_an_erratum():
     twinned = {*SMALLER_CONSTANTS, *(row[:2] for row in FAULTY_LEARNERS)}
     assert twinned == {(claim.id, claim.reading) for claim in built_in_claims() if not claim.erratum}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
+from numbers import Rational
 from typing import Any, NoReturn
 
 import numpy as np
@@ -23,6 +24,7 @@ class Comparison:
     axes names the arrays' axes, so that a violation can be located.
     trivial marks the entries that could not have failed. A case with no other entry is not evidence.
     given marks the entries that the claim is about.
+    caveat is shown beside a violation.
     """
 
     lhs: ArrayLike
@@ -31,6 +33,7 @@ class Comparison:
     axes: Sequence[Axis] = ()
     trivial: ArrayLike = False
     given: ArrayLike = True
+    caveat: str = ""
 
     def __bool__(self) -> NoReturn:
         raise TypeError(f"return {type(self).__name__}(lhs, rhs) from the claim; it has no truth value to assert")
@@ -74,17 +77,21 @@ def compare(sides: Comparison) -> Outcome:
         return Outcome(status="undecided", reason="a side is NaN or infinite")
 
     size = np.maximum(np.abs(lhs), np.abs(rhs))
-    tolerance = TOLERANCE * np.maximum(size, 1)
-    excess = np.abs(lhs - rhs) if bound is None else lhs - rhs
+    exact = _is_exact(sides.lhs) and _is_exact(sides.rhs)
+    tolerance = (0 if exact else TOLERANCE) * np.maximum(size, 1)
+    difference = (
+        entries(np.asarray(sides.lhs).astype(object) - np.asarray(sides.rhs).astype(object)) if exact else lhs - rhs
+    )
+    excess = np.abs(difference) if bound is None else difference
     beyond = excess > tolerance
     violated = beyond if floor is None else floor - rhs > tolerance
-    too_small = (size <= tolerance) & (lhs != 0) & (rhs != 0)
+    too_small = (size <= tolerance) & (((lhs != 0) & (rhs != 0)) | ((excess > 0) & (bound is not None)))
     informative = ~(entries(sides.trivial).astype(bool) | too_small)
 
     status: Status = "holds" if informative.any() else "trivial"
     shown, reason = excess, ""
     if violated.any():
-        status, shown = "violated", np.where(violated, excess, -np.inf)
+        status, shown, reason = "violated", np.where(violated, excess, -np.inf), sides.caveat
     elif beyond.any():
         status, reason = "undecided", "the bound lies between the lower and the upper estimate of the left side"
     entry = int(shown.argmax())
@@ -101,6 +108,12 @@ def compare(sides: Comparison) -> Outcome:
         }
     where = _located(sides.axes, np.argwhere(given)[entry])
     return Outcome(status=status, lhs=float(lhs[entry]), rhs=float(rhs[entry]), where=where, reason=reason, **extra)
+
+
+def _is_exact(side: ArrayLike) -> bool:
+    """Integers and fractions carry no rounding, so they get no tolerance."""
+    values = np.asarray(side)
+    return values.dtype.kind in "biu" or (values.dtype == object and all(isinstance(v, Rational) for v in values.flat))
 
 
 def _located(axes: Sequence[Axis], index: Sequence[int]) -> dict[str, int]:

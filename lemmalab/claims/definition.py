@@ -18,6 +18,8 @@ Input = Space | SearchStrategy[Any] | Callable[..., Space | SearchStrategy[Any]]
 Hypothesis = Callable[..., Comparison | bool]  # of any of the inputs, by name
 Sides = Callable[..., Comparison]
 
+DEFINED = "_lemmalab_claims"  # in a module, all the claims that it defines
+
 
 @dataclass(frozen=True)
 class Experiment:
@@ -73,8 +75,9 @@ class Claim:
         for name, space in experiment.inputs.items():
             if not (isinstance(space, Space | SearchStrategy) or callable(space)):
                 raise InputError(f"{self.id}: input {name}={space!r} must be a space or a Hypothesis strategy")
+        supplied = {} if experiment.failure_rate is None else {"seed": 0}
         try:
-            inspect.signature(experiment.derive or self.receiver).bind(**experiment.inputs)
+            inspect.signature(experiment.derive or self.receiver).bind(**{**experiment.inputs, **supplied})
         except TypeError as error:
             raise InputError(f"{self.id}: the inputs do not fit the function's parameters: {error}") from None
 
@@ -104,7 +107,7 @@ class Claim:
 
     def repaired(self, **changes: Any) -> Callable[[Sides], "Claim"]:
         """Define the repaired reading. It takes over from this one whatever is not changed."""
-        return lambda function: replace(self, function=function, reading="repaired", erratum=None, **changes)
+        return lambda function: _listed(replace(self, function=function, reading="repaired", erratum=None, **changes))
 
 
 def claim(
@@ -129,9 +132,22 @@ def claim(
     if callable(id):
         raise InputError("@claim needs an id and inputs, as in @claim('mine.lemma-1', inputs={...})")
     drawn = [] if inputs is None else [Experiment("drawn inputs", inputs)]
-    return lambda function: Claim(
-        id, function, [*drawn, *experiments], reading, source, statement, hypotheses or {}, uses, erratum, run
+    return lambda function: _listed(
+        Claim(id, function, [*drawn, *experiments], reading, source, statement, hypotheses or {}, uses, erratum, run)
     )
+
+
+def _listed(claim: Claim) -> Claim:
+    """Keep the claim in its module's list. A loop or a reused function name would otherwise drop it in silence."""
+    getattr(inspect.unwrap(claim.function), "__globals__", {}).setdefault(DEFINED, []).append(claim)
+    return claim
+
+
+def claims_under(name: str, value: object) -> list[Claim]:
+    """The claims that one attribute of a module holds."""
+    if name == DEFINED and isinstance(value, list):
+        return value
+    return [value] if type(value) is Claim else []
 
 
 def call_by_name(function: Callable[..., Any], values: Mapping[str, Any]) -> Any:

@@ -6,13 +6,13 @@ import reprlib
 from collections.abc import Iterable, Sequence
 from types import ModuleType
 
-from lemmalab.claims.definition import Claim
+from lemmalab.claims.definition import Claim, claims_under
 from lemmalab.errors import InputError, suggestion
 
 
 def claims_in(modules: Iterable[ModuleType]) -> list[Claim]:
     """The claims that these modules define or import, each once."""
-    found = (value for module in modules for value in vars(module).values() if isinstance(value, Claim))
+    found = (claim for module in modules for item in vars(module).items() for claim in claims_under(*item))
     return list({id(claim): claim for claim in found}.values())
 
 

@@ -20,7 +20,7 @@ from pydantic import (
 )
 
 from lemmalab.errors import InputError, suggestion
-from lemmalab.maths import Array
+from lemmalab.maths import MAX_DIMENSION, Array
 
 MAX_ERRORS_SHOWN = 5
 
@@ -60,6 +60,8 @@ def shaped(*sizes: int | str | None) -> PlainValidator:
     def read(value: object, info: ValidationInfo) -> Array:
         array = read_array(value)
         known: dict[str, int] = {} if info.context is None else info.context
+        if any(isinstance(size, str) and n > MAX_DIMENSION for size, n in zip(sizes, array.shape, strict=False)):
+            raise InputError(f"has shape {array.shape}; the limit for a dimension is {MAX_DIMENSION:,}")
         if array.ndim == len(sizes) and array.size:
             pairs = zip(sizes, array.shape, strict=True)
             if all((known.setdefault(s, n) if isinstance(s, str) else s or n) == n for s, n in pairs):

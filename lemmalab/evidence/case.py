@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from hypothesis.errors import UnsatisfiedAssumption
 
 from lemmalab.claims.comparison import Comparison, compare
 from lemmalab.claims.definition import Claim, call_by_name
@@ -66,6 +67,8 @@ def evaluate(claim: Claim, inputs: dict[str, Any]) -> Outcome:
 def outcome_of(error: Exception) -> Outcome:
     if isinstance(error, CannotJudge):
         return Outcome(status="not-run", reason=str(error))
+    if isinstance(error, UnsatisfiedAssumption):
+        return Outcome(status="unmet", unmet=["a call of hypothesis.assume"])
     if isinstance(error, InputError):
         return Outcome(status="undecided", reason=str(error))
     frames = traceback.extract_tb(error.__traceback__)

@@ -7,6 +7,7 @@ from typing import Any
 
 import hypothesis
 from hypothesis import Phase
+from hypothesis.errors import Flaky
 
 from lemmalab.claims.definition import Claim, Experiment
 from lemmalab.claims.fields import plain
@@ -25,11 +26,14 @@ class _OutOfBudget(BaseException):
 
 
 class Search:
-    """The distinct cases that one experiment has seen."""
+    """The distinct cases that one experiment has seen.
+
+    Every draw is evaluated, even one that looks like an earlier one: different objects may print alike.
+    """
 
     def __init__(self, claim: Claim, experiment: Experiment, *, cases: int, seed: int) -> None:
         self._claim, self._experiment, self._cases, self._seed = claim, experiment, cases, seed
-        self._seen: dict[str, Case] = {}
+        self._seen: dict[tuple[str, str], Case] = {}
 
     def explore(self) -> list[Case]:
         """Draw cases, steering towards a larger tightness. A violation does not end the search."""
@@ -38,15 +42,18 @@ class Search:
 
     def shrink(self, status: str) -> Case:
         """The shortest case with this status, which explore must have met. The same seed leads back to it."""
-        budget = len(self._seen) + SHRINK_BUDGET
+        spent = 0  # evaluations since the first such case
 
         def fail_on_status(values: dict[str, Any]) -> None:
-            if len(self._seen) > budget:
+            nonlocal spent
+            if spent > SHRINK_BUDGET:
                 raise _OutOfBudget
-            if self._steer(values).outcome.status == status:
+            found = self._steer(values).outcome.status == status
+            spent += found or spent > 0
+            if found:
                 raise _Found
 
-        with suppress(_Found, _OutOfBudget):
+        with suppress(_Found, _OutOfBudget, Flaky):  # a claim with randomness of its own keeps what was seen
             self._draw(fail_on_status, [Phase.generate, Phase.target, Phase.shrink])
         return min((c for c in reversed(self._seen.values()) if c.outcome.status == status), key=lambda c: len(c.text))
 
@@ -54,10 +61,8 @@ class Search:
         for_each_draw(self._experiment.inputs, visit, cases=self._cases, seed=self._seed, phases=phases)
 
     def _steer(self, values: dict[str, Any]) -> Case:
-        key = json.dumps(plain(values))
-        if key not in self._seen:
-            self._seen[key] = try_case(self._claim, self._experiment, values)
-        case = self._seen[key]
+        case = try_case(self._claim, self._experiment, values)
+        self._seen.setdefault((case.text, case.outcome.model_dump_json()), case)
         if case.outcome.tightness is not None:
             hypothesis.target(case.outcome.tightness)
         return case

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from lemmalab.claims.comparison import TOLERANCE
 from lemmalab.errors import InputError
-from lemmalab.maths import Array, Indices
+from lemmalab.maths import MAX_DIMENSION, Array, Indices
 
 MAX_KERNEL_ENTRIES = 10**8
 
@@ -37,6 +37,7 @@ class LinearMDP:
         """Example 2.1: one feature for each state and action. P is (H, S, A, S) and r is (H, S, A)."""
         P, r = _arrays(P=(P, ("H", "S", "A", "S")), r=(r, ("H", "S", "A")))
         H, S, A = r.shape
+        _check_dimension(S * A)
         return cls(np.eye(S * A).reshape(S, A, S * A), P.reshape(H, S * A, S), r.reshape(H, S * A), start)
 
     @property
@@ -143,6 +144,12 @@ def _freeze(model: object, **axes: tuple[str, ...]) -> None:
     arrays = _arrays(**{name: (getattr(model, name), names) for name, names in axes.items()})
     for name, array in zip(axes, arrays, strict=True):
         object.__setattr__(model, name, array)
+    _check_dimension(arrays[0].shape[-1])
+
+
+def _check_dimension(d: int) -> None:
+    if d > MAX_DIMENSION:
+        raise InputError(f"the features have dimension {d:,}; the limit is {MAX_DIMENSION:,}")
 
 
 def _check_mdp(P: Array, r: Array, start: int, axes: tuple[str, ...]) -> None:

@@ -33,7 +33,7 @@ def markdown(record: Record) -> str:
 def _summary(result: Result) -> list[str]:
     figures = [*wording.tightness_and_slack(result), wording.number(result.margin, 3)]
     verdict = wording.verdict(result)
-    return [f"`{result.id}`", result.reading, result.regime or "-", verdict, f"{result.cases:,}", *figures]
+    return [f"`{result.id}`", result.reading, result.regime or "-", verdict, wording.cases(result), *figures]
 
 
 def _section(result: Result) -> list[str]:

@@ -22,7 +22,7 @@ def table(results: Sequence[Result]) -> list[str]:
             result.reading,
             result.regime or "-",
             wording.verdict(result),
-            f"{result.cases:,}",
+            wording.cases(result),
             *wording.tightness_and_slack(result),
         ]
         for result in results
@@ -31,13 +31,13 @@ def table(results: Sequence[Result]) -> list[str]:
 
 
 def notes(results: Sequence[Result]) -> list[str]:
-    """A line for each row that passes without holding."""
+    """A line for each row that passes without simply holding."""
     lines = []
     for result in results:
         if result.expected and result.counterexample:
             lines.append(f"{result.id} is false as {result.reading}: {wording.sides(result.counterexample.outcome)}")
-        elif result.expected and result.verdict != "holds":
-            lines.append(wording.text(f"{wording.row_name(result)} is {result.verdict}: {wording.reason(result)}"))
+        elif result.expected and (result.verdict != "holds" or any(e.violations for e in result.evidence)):
+            lines.append(wording.text(wording.headline(result)))
     return lines
 
 
@@ -47,13 +47,15 @@ def failure(result: Result) -> str:
     if (example := result.counterexample) is not None:
         if example.outcome.lhs is not None:
             facts["sides"] = f"{wording.sides(example.outcome)}; wanted lhs {example.outcome.relation} rhs"
+        if example.outcome.status == "violated":
+            facts["caveat"] = example.outcome.reason
         facts["inputs"] = ", ".join(f"{name}={_briefly(value)}" for name, value in example.inputs.items())
         facts["from"] = example.origin
         if result.tightest and result.verdict == "refuted" and result.tightest.outcome != example.outcome:
             facts["worst"] = wording.sides(result.tightest.outcome)
     facts["replay"] = result.replay
     lines = [f"  {label + ':':8}{fact}" for label, fact in facts.items() if fact]
-    return wording.text("\n".join([f"{wording.row_name(result)} is {result.verdict}: {result.reason}", *lines]))
+    return wording.text("\n".join([wording.headline(result), *lines]))
 
 
 def _briefly(value: object) -> str:

@@ -9,7 +9,10 @@ TRANSCRIPTION_NOTE = (
     "Built-in statements come from transcriptions, and for UCRL2-VTR from the appendix alone. "
     "An erratum may be the transcription's, or already mended by the authors."
 )
-LEGEND = "Tightness is the largest lhs/rhs seen: 1 touches the bound. Slack is 1 over it."
+LEGEND = (
+    "Cases: those that could have failed, out of all. "
+    "Tightness: the largest lhs/rhs seen, so 1 touches the bound. Slack: its inverse."
+)
 
 
 def text(words: str) -> str:
@@ -29,7 +32,7 @@ def tightness_and_slack(result: Result) -> list[str]:
     """A narrow violation gets the digits that show it. A figure that rests on an upper estimate is marked."""
     figures = [result.tightness, result.slack]
     if result.verdict == "refuted" and ratio(result.tightness) == "1.000":
-        return [number(figure, 7) for figure in figures]
+        return [f"{figure:.5f}" if figure else "-" for figure in figures]
     estimated = result.tightest is not None and result.tightest.outcome.floor is not None
     return [mark * estimated + ratio(figure) for mark, figure in zip("≤≥", figures, strict=True)]
 
@@ -72,6 +75,14 @@ def sides(outcome: Outcome) -> str:
 def reason(result: Result) -> str:
     later = f"; it needs a horizon of at least {result.informative_at:,}" if result.informative_at else ""
     return result.reason + later
+
+
+def headline(result: Result) -> str:
+    return f"{row_name(result)} {'' if result.verdict == 'holds' else 'is '}{result.verdict}: {reason(result)}"
+
+
+def cases(result: Result) -> str:
+    return f"{result.informative}/{result.cases}"
 
 
 def erratum(known: Erratum) -> str:

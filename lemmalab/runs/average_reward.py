@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lemmalab.errors import InputError
 from lemmalab.maths import Array, Indices
 from lemmalab.mdp.models import MixtureMDP
 from lemmalab.runs.environment import FaultyLearner, check_length, checked_action, checked_copy, draw_state, offered
@@ -37,6 +38,8 @@ def record_steps(
     """Run for this many steps in all. The first follow the history, if any, whatever the learner chooses."""
     forced = checked_history(history, (3,), model.S, model.A)
     check_length("steps", steps, 3)
+    if len(forced) > steps:
+        raise InputError(f"steps={steps} counts the history too, so it must be at least {len(forced)}")
     path = np.empty((steps, 3), dtype=np.int64)
     episodes: dict[int, Array] = {}
     s, start = model.start, None

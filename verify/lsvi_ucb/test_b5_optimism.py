@@ -11,7 +11,7 @@ from lemmalab.mdp.assumptions import REPAIRED_ASSUMPTION_A
 
 from . import PAPER
 from .experiments import AT_CALIBRATED_RADII, AT_THE_THEORY_RADIUS, SMALL_RADIUS_RUNS
-from .radii import first_uncapped_horizon
+from .radii import first_uncapped_horizon, theory_radius
 from .runs import Run, lsvi_ucb_run
 
 
@@ -60,7 +60,10 @@ def optimism_by_induction(run: Run) -> AtMost:
     "lsvi.B5",
     reading="repaired",
     source=f"{PAPER}, Lemma B.5, with Assumption A strengthened to bound every integral against μ",
-    statement=r"Q_h^k(x,a) \ge Q_h^*(x,a) \ \text{for all } x, a, h, k, \ \text{with probability } 1 - p/2",
+    statement=(
+        r"Q_h^k(x,a) \ge Q_h^*(x,a) \ \text{for all } x, a, h, k,"
+        r"\ \text{with probability } 1 - p/2 \ \text{at the theory's } \beta"
+    ),
     hypotheses=REPAIRED_ASSUMPTION_A,
     uses=["lsvi.B5.induction", "lsvi.D6"],
     run=lsvi_ucb_run,
@@ -73,4 +76,7 @@ def optimism(run: Run) -> AtMost:
     the cap for a long time. The calibrated radii are our experiment, not the paper's claim: each is near the smallest
     that works on its model, and optimism may fail there in 5% of runs.
     """
-    return replace(shortfall(run), informative_at=first_uncapped_horizon(run.model))
+    needed = theory_radius(run.model.d, run.model.H, len(run.trace.history))
+    covered = run.ridge == 1 and (run.beta == needed).all()
+    caveat = "" if covered else f"the lemma itself is about λ = 1 and the theory's radius, here {needed:.4g}"
+    return replace(shortfall(run), informative_at=first_uncapped_horizon(run.model), caveat=caveat)

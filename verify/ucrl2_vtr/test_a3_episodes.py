@@ -22,9 +22,9 @@ def something_to_learn(model: MixtureMDP, steps: int) -> bool:
     return bool(np.ptp(model.rewards.max(axis=1)) >= 1 / math.sqrt(steps))
 
 
-HYPOTHESES: dict[str, Hypothesis] = {
+WITHOUT_FORCED_SWITCHES: dict[str, Hypothesis] = {
     **MIXTURE_ASSUMPTIONS,
-    "the states' best rewards span at least ε = 1/√T, so that w is not constant": something_to_learn,
+    "ours, to leave out forced switches: the states' best rewards span at least 1/√T": something_to_learn,
 }
 
 
@@ -38,14 +38,17 @@ def runs(effort: float) -> list[Experiment]:
 
 
 def episodes_at_most(run: Run, bound: float) -> AtMost:
-    return AtMost(run.K, bound, trivial=bound >= run.T)
+    """A run that never switched is no evidence about doubling, so a learner that never does cannot pass."""
+    lost = np.ptp(run.trace.w, axis=1).max() > run.D * (1 + 1e-6)
+    caveat = "w spans more than D here, so the confidence set had lost θ* or the planner is wrong" if lost else ""
+    return AtMost(run.K, bound, trivial=bound >= run.T or run.K == 1, caveat=caveat)
 
 
 @claim(
     "vtr.A3",
     source=f"{PAPER}, Lemma A.3",
     statement=r"K(T) \le d \log\frac{2\lambda + 2TD^2}{\lambda}",
-    hypotheses=HYPOTHESES,
+    hypotheses=MIXTURE_ASSUMPTIONS,
     erratum=Erratum(
         kind="convention",
         cause="The proof counts doublings, so its logarithm is to base 2. Read as a natural one it is too small.",
@@ -65,13 +68,15 @@ def episodes_of_option_1(run: Run) -> AtMost:
 
 @episodes_of_option_1.repaired(
     statement=r"K(T) \le d \log_2\frac{2\lambda + 2TD^2}{\lambda}",
+    hypotheses=WITHOUT_FORCED_SWITCHES,
     run=Runner("hoeffding"),
     experiments=runs(effort=0.15),
 )
 def episodes_of_option_1_in_bits(run: Run) -> AtMost:
     """Each episode doubles a determinant that can grow only polynomially, so the count is a logarithm to base 2.
 
-    The growth is bounded because |w| ≤ D/2, which holds while the confidence set contains θ*.
+    The growth is bounded because |w| ≤ D/2, which holds while the confidence set contains θ*. The text leaves that
+    event unstated, and so do we: a violation on a run that lost θ* is reported, with that caveat.
     """
     return episodes_at_most(run, run.d * math.log2(2 + 2 * run.T * run.D**2 / run.ridge))
 
@@ -80,7 +85,7 @@ def episodes_of_option_1_in_bits(run: Run) -> AtMost:
     "vtr.B2",
     source=f"{PAPER}, Lemma B.2",
     statement=r"K(T) \le 2d \log(1 + Td/\lambda)",
-    hypotheses=HYPOTHESES,
+    hypotheses=MIXTURE_ASSUMPTIONS,
     erratum=Erratum(
         kind="missing hypothesis",
         cause="The first episode needs no doubling, and a large λ takes the bound below 1. λ = 1/B² never does.",
@@ -99,12 +104,13 @@ def episodes_of_option_2(run: Run) -> AtMost:
 
 @episodes_of_option_2.repaired(
     statement=r"K(T) \le \max\{1,\ 2d \log(1 + Td/\lambda)\}",
+    hypotheses=WITHOUT_FORCED_SWITCHES,
     run=Runner("bernstein"),
     experiments=runs(effort=0.15),
 )
 def episodes_of_option_2_at_least_one(run: Run) -> AtMost:
     """Weights of at least D²/d take D out of the determinant's growth, and so out of the count.
 
-    A large λ touches the bound with a single episode. The runs at λ = 1/B² show the slack that the theorem meets.
+    A large λ touches the bound with a single episode, so the tightness is that of the runs that switched.
     """
     return episodes_at_most(run, max(1, 2 * run.d * math.log1p(run.T * run.d / run.ridge)))
