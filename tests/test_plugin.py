@@ -94,9 +94,9 @@ def test_a_broken_bonus_fails_with_the_claim_both_sides_and_a_replay(pytester, o
     run.stdout.re_match_lines([r"lsvi.alg1.q \(printed\) is refuted", r"  sides: +lhs = .*, rhs = .* at episode \d"])
     assert report(pytester)["learners"]["lsvi-ucb"]["file"] == "broken.py"
 
-    [command] = [line.split(": ", 1)[1] for line in run.outlines if line.startswith("  replay:")]
+    command = next(line.split(": ", 1)[1] for line in run.outlines if line.startswith("  replay:"))
     again = replay(pytester, command)
-    [sides] = [line.split(":", 1)[1].split(";")[0].strip() for line in run.outlines if line.startswith("  sides:")]
+    sides = next(line.split(":", 1)[1].split(";")[0].strip() for line in run.outlines if line.startswith("  sides:"))
     assert (again.ret, again.outlines) == (1, [f"lsvi.alg1.q (printed) violated: {sides}"])
     assert replay(pytester, command.partition(" --algorithm")[0]).ret == 0  # the shipped learner passes it
 

@@ -62,7 +62,7 @@ def _briefly(value: object) -> str:
     """A short value in full, and a long array by its sizes. The report holds all of it."""
     if isinstance(value, float):
         return wording.number(value, 6)
-    if len(repr(value)) <= 100:
+    if len(repr(value)) <= 60:
         return repr(value)
     if isinstance(value, dict) and len(value) <= 8:
         return "{" + ", ".join(f"{key}: {_briefly(entry)}" for key, entry in value.items()) + "}"
