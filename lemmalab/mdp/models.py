@@ -14,8 +14,26 @@ from lemmalab.maths import MAX_DIMENSION, Array, Indices
 MAX_KERNEL_ENTRIES = 10**8
 
 
+class _Sized:
+    """The numbers of states, actions and features."""
+
+    features: Array
+
+    @property
+    def S(self) -> int:
+        return int(self.features.shape[0])
+
+    @property
+    def A(self) -> int:
+        return int(self.features.shape[1])
+
+    @property
+    def d(self) -> int:
+        return int(self.features.shape[-1])
+
+
 @dataclass(frozen=True, eq=False)
-class LinearMDP:
+class LinearMDP(_Sized):
     """An episodic MDP with P_h(s'|s,a) = ⟨φ(s,a), μ_h(s')⟩ and r_h(s,a) = ⟨φ(s,a), θ_h⟩.
 
     features is (S, A, d), mu is (H, d, S) and theta is (H, d). Every episode begins in the state `start`.
@@ -41,18 +59,6 @@ class LinearMDP:
         return cls(np.eye(S * A).reshape(S, A, S * A), P.reshape(H, S * A, S), r.reshape(H, S * A), start)
 
     @property
-    def S(self) -> int:
-        return int(self.features.shape[0])
-
-    @property
-    def A(self) -> int:
-        return int(self.features.shape[1])
-
-    @property
-    def d(self) -> int:
-        return int(self.features.shape[2])
-
-    @property
     def H(self) -> int:
         return len(self.theta)
 
@@ -68,7 +74,7 @@ class LinearMDP:
 
 
 @dataclass(frozen=True, eq=False)
-class MixtureMDP:
+class MixtureMDP(_Sized):
     """An average-reward MDP with P(s'|s,a) = ⟨φ(s'|s,a), θ⟩ and known rewards.
 
     features is (S, A, S, d), theta is (d,) and rewards is (S, A). The one trajectory begins in the state `start`.
@@ -83,18 +89,6 @@ class MixtureMDP:
     def __post_init__(self) -> None:
         _freeze(self, features=("S", "A", "S", "d"), theta=("d",), rewards=("S", "A"))
         _check_mdp(self.P, self.rewards, self.start, ("state", "action"))
-
-    @property
-    def S(self) -> int:
-        return int(self.features.shape[0])
-
-    @property
-    def A(self) -> int:
-        return int(self.features.shape[1])
-
-    @property
-    def d(self) -> int:
-        return len(self.theta)
 
     @cached_property
     def P(self) -> Array:
