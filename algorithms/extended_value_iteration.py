@@ -23,7 +23,6 @@ class OptimisticValues:
     u: Array  # (S,)
     Q: Array  # (S, A): r + max_θ ⟨θ, φ_u⟩
     gain: float  # within epsilon/2 of the best gain of any model in the set
-    sweeps: int
 
 
 def extended_value_iteration(
@@ -34,14 +33,14 @@ def extended_value_iteration(
         raise ValueError(f"epsilon={epsilon} and max_sweeps={max_sweeps} must both be positive")
     S, A = rewards.shape
     u = np.zeros(S)
-    for sweep in range(1, max_sweeps + 1):
+    for _ in range(max_sweeps):
         phi_u = u @ features  # (S, A, d)
         Q = np.empty((S, A))
         for s, a in np.ndindex(S, A):
             Q[s, a] = rewards[s, a] + plausible.maximiser(phi_u[s, a]) @ phi_u[s, a]
         change = Q.max(axis=1) - u
         if np.ptp(change) < epsilon:
-            return OptimisticValues(u=u, Q=Q, gain=float(change.max() + change.min()) / 2, sweeps=sweep)
+            return OptimisticValues(u=u, Q=Q, gain=float(change.max() + change.min()) / 2)
         u = u + change / 2
         u -= u.min()  # a constant shift changes nothing, and keeps u small
     raise PlanningError(

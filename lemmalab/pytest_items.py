@@ -35,7 +35,7 @@ def items_of(claim: Claim, attribute: str, collector: pytest.Collector) -> list[
     return [
         ClaimItem.from_parent(
             collector,
-            name=f"{name}[{'-'.join(filter(None, [claim.id, claim.reading, regime]))}]",
+            name=f"{name}[{claim.row_id(regime)}]",
             claim=claim,
             regime=regime,
         )

@@ -102,6 +102,10 @@ class Claim:
     def file(self) -> Path:
         return Path(inspect.getfile(inspect.unwrap(self.function)))
 
+    def row_id(self, regime: Regime | None) -> str:
+        """Names a row in pytest and in the report's instance files."""
+        return "-".join(filter(None, [self.id, self.reading, regime]))
+
     def __call__(self, *args: Any, **inputs: Any) -> Comparison:
         return self.function(self.run(*args, **inputs)) if self.run else self.function(*args, **inputs)
 

@@ -4,12 +4,14 @@ import dataclasses
 import inspect
 import math
 import reprlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Annotated, Any, get_origin
 
 import numpy as np
 from pydantic import (
+    BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
@@ -54,20 +56,29 @@ def read_array(value: object) -> Array:
     return np.array([read_number(entry) for entry in entries.ravel()]).reshape(entries.shape)
 
 
+def shape_fault(shape: tuple[int, ...], sizes: Sequence[int | str | None], known: dict[str, int]) -> str:
+    """What is wrong with an array's shape, or nothing.
+
+    A size is a number, None for any, or a name. known holds the names' values, and gains those met for the first time.
+    """
+    if len(shape) == len(sizes) and all(shape):
+        pairs = zip(sizes, shape, strict=True)
+        if all((known.setdefault(s, n) if isinstance(s, str) else s or n) == n for s, n in pairs):
+            return ""
+    wanted = ", ".join(f"{size}={known[size]}" if size in known else str(size or "n") for size in sizes)
+    return f"has shape {shape}, and must be a non-empty array of shape ({wanted})"
+
+
 def shaped(*sizes: int | str | None) -> PlainValidator:
-    """Reads a non-empty array. A size is a number, a name that must agree across the inputs, or None for any."""
+    """Reads a non-empty array. A size given by name must agree across the inputs."""
 
     def read(value: object, info: ValidationInfo) -> Array:
         array = read_array(value)
-        known: dict[str, int] = {} if info.context is None else info.context
         if any(isinstance(size, str) and n > MAX_DIMENSION for size, n in zip(sizes, array.shape, strict=False)):
             raise InputError(f"has shape {array.shape}; the limit for a dimension is {MAX_DIMENSION:,}")
-        if array.ndim == len(sizes) and array.size:
-            pairs = zip(sizes, array.shape, strict=True)
-            if all((known.setdefault(s, n) if isinstance(s, str) else s or n) == n for s, n in pairs):
-                return array
-        wanted = ", ".join(f"{size}={known[size]}" if size in known else str(size or "n") for size in sizes)
-        raise InputError(f"has shape {array.shape}, and must be a non-empty array of shape ({wanted})")
+        if fault := shape_fault(array.shape, sizes, {} if info.context is None else info.context):
+            raise InputError(fault)
+        return array
 
     return PlainValidator(read)
 
@@ -89,6 +100,7 @@ NonNegative = Annotated[Real, Field(ge=0)]
 Integer = Annotated[int, BeforeValidator(read_integer)]
 Index = Annotated[Integer, Field(ge=0)]
 Count = Annotated[Integer, Field(ge=1)]
+Numbers = Annotated[Array, PlainValidator(read_array)]
 Anything = Annotated[Any, PlainValidator(read_anything)]
 
 
@@ -113,20 +125,27 @@ def read_arguments(
     function: Callable[..., Any], data: object, *, types: Mapping[str, Any] | None = None
 ) -> dict[str, Any]:
     """A function's arguments from plain data, each read by its entry in types, or else by its annotation."""
+    names, model = _arguments_model(function, tuple((types or {}).items()))
+    entries = with_keys(data, names)
+    try:
+        values = model.model_validate(entries, context={})
+    except ValidationError as error:
+        raise InputError(causes(error)) from None
+    return {name: getattr(values, f"field{i}") for i, name in enumerate(names) if name in entries}
+
+
+@lru_cache  # a history may hold thousands of objects of one form
+def _arguments_model(
+    function: Callable[..., Any], types: tuple[tuple[str, Any], ...]
+) -> tuple[list[str], type[BaseModel]]:
     parameters = inspect.signature(function).parameters
     fields: dict[str, Any] = {}
     for i, (name, parameter) in enumerate(parameters.items()):
         annotated = parameter.annotation if get_origin(parameter.annotation) is Annotated else Anything
         default = ... if parameter.default is parameter.empty else parameter.default
         # By alias, because pydantic keeps some names for itself.
-        fields[f"field{i}"] = ((types or {}).get(name, annotated), Field(default, alias=name))
-    model = create_model("Inputs", __config__=ConfigDict(arbitrary_types_allowed=True), **fields)
-    entries = with_keys(data, parameters)
-    try:
-        values = model.model_validate(entries, context={})
-    except ValidationError as error:
-        raise InputError(causes(error)) from None
-    return {name: getattr(values, f"field{i}") for i, name in enumerate(parameters) if name in entries}
+        fields[f"field{i}"] = (dict(types).get(name, annotated), Field(default, alias=name))
+    return list(parameters), create_model("Inputs", __config__=ConfigDict(arbitrary_types_allowed=True), **fields)
 
 
 def causes(error: ValidationError) -> str:

@@ -70,7 +70,7 @@ def judge(claim: Claim, regime: Regime | None = None, *, profile: str = "default
     tightness = tightest.outcome.tightness if tightest else None
     sides = tightest.outcome if tightest else None
     horizons = [case.outcome.informative_at for case in cases if case.outcome.informative_at]
-    name = "-".join(filter(None, [claim.id, claim.reading, regime]))
+    name = claim.row_id(regime)
     return Result(
         id=claim.id,
         reading=claim.reading,

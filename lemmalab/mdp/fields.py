@@ -4,20 +4,18 @@ from typing import Annotated, Any
 
 from pydantic import PlainValidator
 
-from lemmalab.claims.fields import Index, read_arguments, read_array
+from lemmalab.claims.fields import Index, Numbers, read_arguments
 from lemmalab.errors import InputError
-from lemmalab.maths import Array
 from lemmalab.mdp.models import LinearMDP, MixtureMDP
 
 _Kind = Annotated[str, "linear or mixture"]
-_Numbers = Annotated[Array, PlainValidator(read_array)]
 
 
-def _linear(features: _Numbers, mu: _Numbers, theta: _Numbers, start: Index = 0, kind: _Kind = "") -> LinearMDP:
+def _linear(features: Numbers, mu: Numbers, theta: Numbers, start: Index = 0, kind: _Kind = "") -> LinearMDP:
     return LinearMDP(features, mu, theta, start)
 
 
-def _mixture(features: _Numbers, theta: _Numbers, rewards: _Numbers, start: Index = 0, kind: _Kind = "") -> MixtureMDP:
+def _mixture(features: Numbers, theta: Numbers, rewards: Numbers, start: Index = 0, kind: _Kind = "") -> MixtureMDP:
     return MixtureMDP(features, theta, rewards, start)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lemmalab.claims.comparison import TOLERANCE
+from lemmalab.claims.fields import shape_fault
 from lemmalab.errors import InputError
 from lemmalab.maths import MAX_DIMENSION, Array, Indices
 
@@ -124,10 +125,8 @@ def _arrays(**specified: tuple[ArrayLike, tuple[str, ...]]) -> list[Array]:
             array = np.array(values, dtype=float)
         except (TypeError, ValueError):
             raise InputError(f"{name} must be a rectangular array of numbers, of shape ({', '.join(axes)})") from None
-        fits = array.ndim == len(axes) and array.size
-        if not (fits and all(sizes.setdefault(axis, n) == n for axis, n in zip(axes, array.shape, strict=True))):
-            wanted = ", ".join(f"{axis}={sizes[axis]}" if axis in sizes else axis for axis in axes)
-            raise InputError(f"{name} has shape {array.shape}, and must have the non-empty shape ({wanted})")
+        if fault := shape_fault(array.shape, axes, sizes):
+            raise InputError(f"{name} {fault}")
         if not np.isfinite(array).all():
             raise InputError(f"{name} holds NaN or infinity; every entry must be finite")
         arrays.append(_read_only(array))

@@ -8,20 +8,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import PlainValidator
 
-from lemmalab.claims.fields import Count, read_arguments, read_array
+from lemmalab.claims.fields import Count, Numbers, read_arguments, read_array
 from lemmalab.errors import InputError
 from lemmalab.maths import Array, Indices
 
 MAX_FED_STEPS = 10**6
 
-_Steps = Annotated[Array, PlainValidator(read_array)]
 
-
-def _repeated_episode(repeat: Count, episode: _Steps) -> tuple[int, Array]:
+def _repeated_episode(repeat: Count, episode: Numbers) -> tuple[int, Array]:
     return repeat, episode[None]
 
 
-def _repeated_steps(repeat: Count, steps: _Steps) -> tuple[int, Array]:
+def _repeated_steps(repeat: Count, steps: Numbers) -> tuple[int, Array]:
     return repeat, steps
 
 
