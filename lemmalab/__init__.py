@@ -7,14 +7,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from lemmalab import maths
     from lemmalab.claims import spaces
     from lemmalab.claims.comparison import AtMost, Equal
     from lemmalab.claims.definition import claim
 
-__all__ = ["AtMost", "Equal", "claim", "spaces"]
+__all__ = ["AtMost", "Equal", "claim", "maths", "spaces"]
 
 
 def __getattr__(name: str) -> object:
+    if name == "maths":
+        return import_module("lemmalab.maths")
     if name == "spaces":
         return import_module("lemmalab.claims.spaces")
     if name == "claim":

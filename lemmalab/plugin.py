@@ -22,6 +22,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="how many cases to try",
     )
     group.addoption("--lab-seed", type=int, default=0, metavar="N", help="the seed of every draw (default: 0)")
+    group.addoption(
+        "--lab-drop-hypotheses",
+        action="store_true",
+        help="search again without each hypothesis in turn (the deep profile always does)",
+    )
     group.addoption("--lab-report", metavar="DIR", help="where to write the report (default: reports/latest)")
     group.addoption(
         "--lab-algorithm",

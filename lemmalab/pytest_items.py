@@ -12,7 +12,7 @@ from typing import Any
 import pytest
 
 from lemmalab.claims.definition import Claim
-from lemmalab.claims.result import Regime, Result
+from lemmalab.claims.result import PASSES, Regime, Result
 from lemmalab.evidence.judge import judge
 from lemmalab.plugin import RESULT, report_folder
 from lemmalab.report import terminal, wording
@@ -52,14 +52,16 @@ class ClaimItem(pytest.Item):
 
     def runtest(self) -> None:
         option = self.config.getoption
-        result = judge(self.claim, self.regime, profile=option("lab_profile"), seed=option("lab_seed"))
+        profile = option("lab_profile")
+        drop_each = option("lab_drop_hypotheses") or profile == "deep"
+        result = judge(self.claim, self.regime, profile=profile, seed=option("lab_seed"), drop_each=drop_each)
         result.replay = self._replay_command(result)
         self.stash[RESULT] = result.model_dump_json()
         if not result.expected:
             pytest.fail(terminal.failure(result), pytrace=False)
         if result.verdict == "refuted":
             pytest.xfail(f"false as {result.reading}")
-        if result.verdict != "holds":
+        if result.verdict not in PASSES:
             pytest.skip(wording.text(wording.headline(result)))
 
     def reportinfo(self) -> tuple[Path, int, str]:
@@ -76,6 +78,7 @@ class ClaimItem(pytest.Item):
         else:
             words = [_program("pytest"), f"{shown(self.path)}::{self.name}"]
             words += [f"--lab-profile={option('lab_profile')}", f"--lab-seed={option('lab_seed')}"]
+            words += ["--lab-drop-hypotheses"] * option("lab_drop_hypotheses")
             words += [f"--lab-report={shown(report_folder(self.config) / 'replay')}"]  # keeps this report
             words += [f"--lab-algorithm={specification}" for specification in option("lab_algorithm")]
         return shlex.join(words)

@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from lemmalab.claims.result import Result
+from lemmalab.claims.result import PASSES, Result
 from lemmalab.plugin import report_folder
 from lemmalab.pytest_items import shown
 from lemmalab.report import terminal, wording
@@ -49,4 +49,4 @@ def conclude(session: pytest.Session, results_as_json: list[str], *, partial: bo
 
 
 def _colour(result: Result) -> dict[str, bool]:
-    return {"red": not result.expected, "yellow": result.expected and result.verdict != "holds"}
+    return {"red": not result.expected, "yellow": result.expected and result.verdict not in PASSES}

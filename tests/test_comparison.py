@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from lemmalab import AtMost, Equal
-from lemmalab.claims.comparison import compare
+from lemmalab.claims.measurement import compare
 
 
 @pytest.mark.parametrize(

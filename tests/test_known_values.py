@@ -10,9 +10,9 @@ import sympy
 from support import built_in
 
 from lemmalab import mdp
-from lemmalab.claims.comparison import compare
 from lemmalab.claims.discovery import built_in_claims
 from lemmalab.claims.instances import witnesses
+from lemmalab.claims.measurement import compare
 from lemmalab.evidence.case import evaluate
 from lemmalab.evidence.judge import judge
 from lemmalab.verify.lsvi_ucb import radii

@@ -4,20 +4,26 @@ import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
+from numbers import Real
 from pathlib import Path
 from typing import Any, get_args
 
+import numpy as np
 from hypothesis.strategies import SearchStrategy
 
-from lemmalab.claims.comparison import Comparison
+from lemmalab.claims.comparison import Comparison, Truth
 from lemmalab.claims.result import Erratum, Reading, Regime
-from lemmalab.claims.spaces import Space
-from lemmalab.errors import InputError
+from lemmalab.claims.spaces.base import Space
+from lemmalab.errors import InputError, suggestion
 
 Input = Space | SearchStrategy[Any] | Callable[..., Space | SearchStrategy[Any]]  # the last, of earlier inputs
 Hypothesis = Callable[..., Comparison | bool]  # of any of the inputs, by name
 Sides = Callable[..., Comparison]
+Check = Callable[[dict[str, Any]], Comparison]  # the sides or a hypothesis, of all the inputs
+Rate = float | Callable[..., float]  # the last, of any of the inputs
 
+MAX_EFFORT = 1000
 DEFINED = "_lemmalab_claims"  # in a module, all the claims that it defines
 
 
@@ -27,6 +33,7 @@ class Experiment:
 
     derive turns what was drawn into the claim's inputs, by running a learner for instance.
     effort scales the profile's number of cases.
+    refine scales its budget for going on from the best of them: the polish, or the hunt for the worst failure rate.
     failure_rate makes the claim "with probability 1 - failure_rate". The input `seed` is then fresh for each case.
     vacuous gives the reason why no case is expected to be informative. Without it, a vacuous row fails.
     """
@@ -37,7 +44,8 @@ class Experiment:
     derive: Callable[..., dict[str, Any]] | None = None
     regime: Regime | None = None
     effort: float = 1.0
-    failure_rate: float | None = None
+    refine: float = 1.0
+    failure_rate: Rate | None = None
     vacuous: str = ""
 
 
@@ -55,6 +63,8 @@ class Claim:
     uses: Sequence[str] = ()
     erratum: Erratum | None = None
     run: Callable[..., Any] | None = None
+    without: Mapping[str, Mapping[str, Input]] = field(default_factory=dict)
+    prove: bool = False
 
     def __post_init__(self) -> None:
         if not isinstance(self.id, str) or not re.fullmatch(r"\w[\w.-]{0,99}", self.id):
@@ -70,16 +80,40 @@ class Claim:
         for name, hypothesis in self.hypotheses.items():
             if not callable(hypothesis) or not set(inspect.signature(hypothesis).parameters) <= set(self.parameters):
                 raise InputError(f"{self.id}: hypothesis {name!r} must be a function of {', '.join(self.parameters)}")
+        for name, wider in self.without.items():
+            if name not in self.hypotheses:
+                hint = suggestion(str(name), self.hypotheses)
+                raise InputError(f"{self.id}: without has the key {name!r}, which must name a hypothesis.{hint}")
+            if not isinstance(wider, Mapping):
+                raise InputError(f"{self.id}: without[{name!r}] must give spaces by input, as `inputs` does")
+            self._check_inputs(replace(self.experiments[0], inputs={**self.experiments[0].inputs, **wider}))
 
     def _check_inputs(self, experiment: Experiment) -> None:
         for name, space in experiment.inputs.items():
             if not (isinstance(space, Space | SearchStrategy) or callable(space)):
                 raise InputError(f"{self.id}: input {name}={space!r} must be a space or a Hypothesis strategy")
-        supplied = {} if experiment.failure_rate is None else {"seed": 0}
+        if (rate := experiment.failure_rate) is not None:
+            self._check_rate(rate, experiment)
+        supplied = {} if rate is None else {"seed": 0}
         try:
             inspect.signature(experiment.derive or self.receiver).bind(**{**experiment.inputs, **supplied})
         except TypeError as error:
             raise InputError(f"{self.id}: the inputs do not fit the function's parameters: {error}") from None
+
+    def _check_rate(self, rate: Rate, experiment: Experiment) -> None:
+        of_inputs = callable(rate) and set(inspect.signature(rate).parameters) <= set(experiment.inputs)
+        if not (of_inputs or (isinstance(rate, Real) and 0 < float(rate) < 1)):
+            raise InputError(f"{self.id}: failure_rate={rate!r} must lie in (0, 1), or be a function of the inputs")
+        if (
+            "seed" in experiment.inputs
+            or "seed" not in inspect.signature(experiment.derive or self.receiver).parameters
+        ):
+            raise InputError(
+                f"{self.id}: with a failure_rate, the function takes a parameter `seed` that is not among the inputs; "
+                "draw its randomness from np.random.default_rng(seed)"
+            )
+        if self.prove:
+            raise InputError(f"{self.id}: prove=True is for a claim that always holds; drop it, or the failure_rate")
 
     @property
     def receiver(self) -> Callable[..., Any]:
@@ -89,6 +123,22 @@ class Claim:
     @property
     def parameters(self) -> Mapping[str, inspect.Parameter]:
         return inspect.signature(self.receiver).parameters
+
+    @cached_property
+    def conditions(self) -> dict[str, Check]:
+        """Each hypothesis as a function of all the inputs, which gives a comparison even where it is a bool."""
+        defaults = {name: p.default for name, p in self.parameters.items() if p.default is not p.empty}
+
+        def condition(name: str) -> Check:
+            hypothesis = by_name(self.hypotheses[name])
+            return lambda inputs: _as_comparison(name, hypothesis(defaults | inputs))
+
+        return {name: condition(name) for name in self.hypotheses}
+
+    def sides(self, inputs: dict[str, Any]) -> Comparison:
+        if not isinstance(sides := self(**inputs), Comparison):
+            raise TypeError(f"a claim must return AtMost(lhs, rhs) or Equal(lhs, rhs), not {type(sides).__name__}")
+        return sides
 
     @property
     def intuition(self) -> str:
@@ -122,7 +172,11 @@ def claim(
     source: str = "",
     statement: str = "",
     hypotheses: Mapping[str, Hypothesis] | None = None,
+    without: Mapping[str, Mapping[str, Input]] | None = None,
     uses: Sequence[str] = (),
+    failure_rate: Rate | None = None,
+    prove: bool = False,
+    effort: float = 1.0,
     erratum: Erratum | None = None,
     experiments: Sequence[Experiment] = (),
     run: Callable[..., Any] | None = None,
@@ -131,14 +185,29 @@ def claim(
 
     inputs gives a space or a Hypothesis strategy for each parameter, and experiments adds other sources of cases.
     hypotheses are functions of the inputs, by name. A case that fails one is left out.
+    without gives, for a hypothesis that the inputs meet by construction, the wider spaces to search when it is dropped.
+    failure_rate makes it a claim "with probability 1 - failure_rate". The function then also takes a `seed`.
+    prove asks for a proof by SymPy, or by trying every case, on top of the search.
+    effort scales the number of evaluations.
     run, if given, takes the inputs in the function's place, and the function takes its result: a trace, say.
     """
     if callable(id):
         raise InputError("@claim needs an id and inputs, as in @claim('mine.lemma-1', inputs={...})")
-    drawn = [] if inputs is None else [Experiment("drawn inputs", inputs)]
-    return lambda function: _listed(
-        Claim(id, function, [*drawn, *experiments], reading, source, statement, hypotheses or {}, uses, erratum, run)
-    )
+    if not (isinstance(effort, Real) and 0 < effort <= MAX_EFFORT):
+        raise InputError(f"{id}: effort={effort!r} must lie in (0, {MAX_EFFORT}]")
+    if inputs is not None:
+        drawn = Experiment("drawn inputs", inputs, effort=effort, refine=effort, failure_rate=failure_rate)
+        experiments = [drawn, *experiments]
+    details = reading, source, statement, hypotheses or {}, uses, erratum, run, without or {}, prove
+    return lambda function: _listed(Claim(id, function, experiments, *details))
+
+
+def _as_comparison(name: str, answer: object) -> Comparison:
+    if isinstance(answer, bool | np.bool_):
+        return Truth(int(not answer), 0)
+    if not isinstance(answer, Comparison):
+        raise TypeError(f"the hypothesis {name!r} must return a bool, AtMost or Equal, not {type(answer).__name__}")
+    return answer
 
 
 def _listed(claim: Claim) -> Claim:
@@ -154,6 +223,7 @@ def claims_under(name: str, value: object) -> list[Claim]:
     return [value] if type(value) is Claim else []
 
 
-def call_by_name(function: Callable[..., Any], values: Mapping[str, Any]) -> Any:
-    """Call a function with those of the values that it has parameters for."""
-    return function(**{name: values[name] for name in inspect.signature(function).parameters if name in values})
+def by_name(function: Callable[..., Any]) -> Callable[[Mapping[str, Any]], Any]:
+    """Calls the function with those of the values that it has parameters for."""
+    names = list(inspect.signature(function).parameters)
+    return lambda values: function(**{name: values[name] for name in names if name in values})

@@ -11,7 +11,7 @@ from pydantic import PlainValidator
 
 from lemmalab.claims.definition import Claim
 from lemmalab.claims.fields import Count, NonNegative, Real, read_arguments
-from lemmalab.claims.spaces import Space
+from lemmalab.claims.spaces.base import Space
 from lemmalab.errors import InputError
 
 FORMAT = 1

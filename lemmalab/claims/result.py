@@ -5,9 +5,12 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 Status = Literal["holds", "trivial", "violated", "unmet", "undecided", "not-run"]
-Verdict = Literal["holds", "vacuous", "refuted", "undecided", "not-run"]
+Verdict = Literal["proved", "holds", "vacuous", "refuted", "undecided", "not-run"]
 Reading = Literal["printed", "repaired"]
 Regime = Literal["theory", "calibrated"]
+PASSES = ("proved", "holds")
+Precision = Literal["float", "interval", "exact"]  # the arithmetic that an outcome rests on
+Certificate = Precision | Literal["statistical"]
 
 
 class Erratum(BaseModel, frozen=True):
@@ -29,6 +32,7 @@ class Outcome(BaseModel):
     where: dict[str, int] = {}
     tightness: float | None = None
     informative_at: int | None = None
+    precision: Precision = "float"
     unmet: list[str] = []  # the hypotheses that fail
     reason: str = ""
 
@@ -62,6 +66,24 @@ class Evidence(BaseModel):
     unmet: int  # cases left out because a hypothesis failed
     tightness: float | None
     rate: RateTest | None = None
+    probes: int = 0  # further evaluations, which only led the search to these cases
+
+
+class Unaided(BaseModel):
+    """What the search found without the saved witnesses."""
+
+    refuted: bool
+    tightness: float | None
+
+
+class Necessity(BaseModel):
+    """What a search finds with one hypothesis dropped."""
+
+    hypothesis: str
+    finding: Literal["needed", "no counterexample", "not reached", "undecided"]
+    reason: str
+    outside: int  # cases that failed this hypothesis, met the others and could have violated the claim
+    counterexample: Example | None
 
 
 class Result(BaseModel):
@@ -73,7 +95,7 @@ class Result(BaseModel):
     verdict: Verdict
     expected: bool  # false when pytest fails the row
     reason: str
-    certificate: Literal["float", "statistical"] | None
+    certificate: Certificate | None
     tightness: float | None
     slack: float | None
     margin: float | None  # rhs - lhs on the tightest instance
@@ -89,4 +111,6 @@ class Result(BaseModel):
     evidence: list[Evidence]
     tightest: Example | None
     counterexample: Example | None  # the smallest instance that violates the claim, or that left it undecided
+    unaided: Unaided | None = None
+    necessity: list[Necessity] = []
     replay: str = ""

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from lemmalab.arithmetic.containers import copied
 from lemmalab.claims.definition import Claim
 from lemmalab.claims.discovery import find
 from lemmalab.claims.instances import Expectation, read_inputs, read_instance
 from lemmalab.claims.result import Outcome
 from lemmalab.errors import InputError
-from lemmalab.evidence.case import outcome_of, sides_of, unmet_hypotheses
+from lemmalab.evidence.case import is_numerical, measured, outcome_of, unmet_hypotheses
+from lemmalab.evidence.recheck import Recheck
 from lemmalab.report import wording
 from lemmalab.runs.environment import FaultyLearner
 
@@ -30,6 +32,10 @@ class Evaluation:
         return {"holds": True, "trivial": True, "violated": False}.get(self.outcome.status)
 
     @property
+    def certificate(self) -> str | None:
+        return self.outcome.precision if self.outcome.status == "violated" and not self.unmet else None
+
+    @property
     def as_expected(self) -> bool | None:
         if (expect := self.expect) is None:
             return None
@@ -40,19 +46,21 @@ class Evaluation:
     @property
     def fails(self) -> bool:
         """A violation outside the hypotheses is no counterexample."""
-        refutes = self.outcome.status == "violated" and not self.unmet
-        return refutes or self.outcome.status in ("undecided", "not-run") or self.as_expected is False
+        return bool(self.certificate) or self.outcome.status in ("undecided", "not-run") or self.as_expected is False
 
     def as_json(self) -> str:
         outcome = self.outcome
         fields = {"claim": self.claim.id, "reading": self.claim.reading, "lhs": outcome.lhs, "rhs": outcome.rhs}
         optional = {"where": outcome.where or None, "reason": outcome.reason or None, "as_expected": self.as_expected}
+        optional["certificate"] = self.certificate
         present = {name: value for name, value in optional.items() if value is not None}
         return json.dumps(fields | {"holds": self.holds, "unmet": self.unmet + outcome.unmet} | present)
 
     def as_text(self) -> str:
         status = self.outcome.status
         parts = [f"{self.claim.id} ({self.claim.reading}) {WORDS.get(status, status)}: {wording.sides(self.outcome)}"]
+        if self.certificate:
+            parts.append(f"certificate: {self.certificate}")
         if self.outcome.lhs is not None and self.outcome.reason:
             parts.append(self.outcome.reason)
         parts += [f"outside the hypothesis {name}" for name in self.unmet]
@@ -71,10 +79,16 @@ def evaluate_inputs(claim: Claim, inputs: dict[str, object], expect: Expectation
     """Both sides are computed even where a hypothesis fails."""
     unmet: list[str] = []
     try:
-        unmet = unmet_hypotheses(claim, inputs)
-        outcome = sides_of(claim, inputs)
+        unmet = unmet_hypotheses(claim, copied(inputs))
+        outcome = measured(claim.sides, copied(inputs)).outcome
     except Exception as error:
         if isinstance(error, InputError) and not isinstance(error, FaultyLearner):
             raise
         outcome = outcome_of(error)
+        if not is_numerical(error):
+            return Evaluation(claim, outcome, unmet, expect)
+    if not claim.run or (outcome.status == "violated" and not unmet):  # a second run costs as much as the first
+        outcome = Recheck(claim).outcome(inputs, outcome, with_hypotheses=not unmet)
+    if outcome.status != "unmet":
+        unmet, outcome = unmet + outcome.unmet, outcome.model_copy(update={"unmet": []})
     return Evaluation(claim, outcome, unmet, expect)

@@ -1,6 +1,5 @@
-"""One claim on one instance."""
+"""One claim on one instance, in floats."""
 
-import inspect
 import json
 import traceback
 from dataclasses import dataclass
@@ -10,58 +9,98 @@ from typing import Any
 import numpy as np
 from hypothesis.errors import UnsatisfiedAssumption
 
-from lemmalab.claims.comparison import Comparison, compare
-from lemmalab.claims.definition import Claim, call_by_name
+from lemmalab.arithmetic.containers import copied
+from lemmalab.claims.comparison import Truth
+from lemmalab.claims.definition import Check, Claim, Experiment
+from lemmalab.claims.fields import plain
+from lemmalab.claims.measurement import NOT_FINITE, Measurement, measure
 from lemmalab.claims.result import Outcome
 from lemmalab.errors import CannotJudge, InputError
+
+Inputs = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Case:
     origin: str
-    text: str  # the inputs as JSON, taken before the claim could write into them
     outcome: Outcome
+    inputs: Inputs  # copied before the claim could write into them
+    text: str  # the same, as JSON
+    drawn: Inputs | None = None  # what the experiment drew, from which it derived them
+    reach: float | None = None  # above 1 where the sides cross, at any magnitude
+    doubtful: bool = False  # floats may have misjudged it
+    rechecked: bool = False  # nothing more is to be learnt about it
+    in_floats: Outcome | None = None  # what they said, once a recheck has replaced the outcome
 
     @property
-    def inputs(self) -> dict[str, Any]:
-        return dict(json.loads(self.text))
+    def status(self) -> str:
+        return self.outcome.status
 
 
-def unmet_hypotheses(claim: Claim, inputs: dict[str, Any]) -> list[str]:
-    """The names of the hypotheses that fail, each with its sides where it has them."""
-    defaults = {name: p.default for name, p in claim.parameters.items() if p.default is not inspect.Parameter.empty}
+def failed_case(origin: str, error: Exception, values: Inputs | None = None) -> Case:
+    """For an error that came before there were any inputs to evaluate."""
+    return Case(origin, outcome_of(error), {}, json.dumps(plain(values or {})), rechecked=True)
+
+
+def try_case(claim: Claim, experiment: Experiment, drawn: Inputs, *, origin: str = "") -> Case:
+    """Evaluate the claim on what an experiment drew."""
+    kept = copied(drawn)
+    try:
+        inputs = experiment.derive(**drawn) if experiment.derive else drawn
+    except Exception as error:
+        return failed_case(origin or experiment.name, error, kept)
+    return evaluate(claim, inputs, origin=origin or experiment.name, drawn=kept)
+
+
+def evaluate(claim: Claim, inputs: Inputs, *, origin: str = "", drawn: Inputs | None = None) -> Case:
+    """Hypotheses first, then the sides. An exception is an outcome, and never a pass."""
+    kept, text = copied(inputs), json.dumps(plain(inputs))
+    try:
+        if unmet := unmet_hypotheses(claim, inputs):
+            return Case(origin, Outcome(status="unmet", unmet=unmet), kept, text, drawn)
+        sides = measured(claim.sides, inputs)
+        doubtful = sides.doubtful or sides.outcome.reason == NOT_FINITE
+        return Case(origin, sides.outcome, kept, text, drawn, _reach(sides), doubtful)
+    except Exception as error:
+        return Case(origin, outcome_of(error), kept, text, drawn, doubtful=is_numerical(error))
+
+
+def measured(check: Check, inputs: Inputs) -> Measurement:
+    with np.errstate(all="ignore"):  # NaN and infinity are judged, so NumPy need not warn of them
+        return measure(check(inputs))
+
+
+def unmet_hypotheses(claim: Claim, inputs: Inputs) -> list[str]:
     unmet = []
-    for name, hypothesis in claim.hypotheses.items():
-        answer = call_by_name(hypothesis, defaults | inputs)
-        if isinstance(answer, Comparison):
-            outcome = compare(answer)
-            if outcome.status == "undecided":
-                raise ValueError(f"the hypothesis {name!r} is undecided: {outcome.reason}")
-            if outcome.status == "violated":
-                unmet.append(f"{name} ({outcome.lhs:.6g} against {outcome.rhs:.6g})")
-        elif not isinstance(answer, bool | np.bool_):
-            raise TypeError(f"the hypothesis {name!r} must return a bool, AtMost or Equal, not {type(answer).__name__}")
-        elif not answer:
-            unmet.append(name)
+    for name, condition in claim.conditions.items():
+        answer = measured(condition, inputs)
+        if answer.outcome.status == "undecided":
+            raise ValueError(f"the hypothesis {name!r} is undecided: {answer.outcome.reason}")
+        if answer.outcome.status == "violated":
+            unmet.append(unmet_as_text(name, answer))
     return unmet
 
 
-def sides_of(claim: Claim, inputs: dict[str, Any]) -> Outcome:
-    """Compare the sides, whatever the hypotheses say."""
-    with np.errstate(all="ignore"):  # NaN and infinity are judged, so NumPy need not warn of them
-        sides = claim(**inputs)
-        if not isinstance(sides, Comparison):
-            raise TypeError(f"a claim must return AtMost(lhs, rhs) or Equal(lhs, rhs), not {type(sides).__name__}")
-        return compare(sides)
+def unmet_as_text(name: str, answer: Measurement) -> str:
+    """The hypothesis's name, with its sides where it has them."""
+    if isinstance(answer.entries.sides, Truth):
+        return name
+    lhs, rhs = answer.outcome.lhs, answer.outcome.rhs
+    digits = 15 if f"{lhs:.6g}" == f"{rhs:.6g}" else 6
+    return f"{name} ({lhs:.{digits}g} against {rhs:.{digits}g})"
 
 
-def evaluate(claim: Claim, inputs: dict[str, Any]) -> Outcome:
-    """Hypotheses first, then the sides. An exception is an outcome, and never a pass."""
-    try:
-        unmet = unmet_hypotheses(claim, inputs)
-        return Outcome(status="unmet", unmet=unmet) if unmet else sides_of(claim, inputs)
-    except Exception as error:
-        return outcome_of(error)
+@np.errstate(all="ignore")
+def _reach(sides: Measurement) -> float | None:
+    entries = sides.entries
+    unit = np.abs(sides.rhs if entries.scale is None else entries.scale.astype(float))
+    reach = (1 + sides.excess / np.where(unit > 0, unit, 1))[~entries.trivial]
+    return float(reach.max()) if entries.is_bound and reach.size and np.isfinite(reach).all() else None
+
+
+def is_numerical(error: Exception) -> bool:
+    """Whether the limits of floats, rather than the function, may be to blame."""
+    return isinstance(error, ArithmeticError | np.linalg.LinAlgError)
 
 
 def outcome_of(error: Exception) -> Outcome:

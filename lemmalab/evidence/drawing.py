@@ -13,8 +13,12 @@ from hypothesis.internal.conjecture import providers
 from hypothesis.internal.conjecture.engine import ConjectureRunner
 from hypothesis.internal.constants_ast import Constants
 
-from lemmalab.claims.definition import Input, call_by_name
-from lemmalab.claims.spaces import Space
+from lemmalab.claims.definition import Input, by_name
+from lemmalab.claims.spaces.base import Space
+
+
+def space_of(given: Input, earlier: Mapping[str, Any]) -> Space | st.SearchStrategy[Any]:
+    return given if isinstance(given, Space | st.SearchStrategy) else by_name(given)(earlier)  # type: ignore[no-any-return]
 
 
 @st.composite
@@ -22,7 +26,7 @@ def input_sets(draw: st.DrawFn, inputs: Mapping[str, Input]) -> dict[str, Any]:
     """One value for each input, in order, so that a later one may depend on the earlier."""
     values: dict[str, Any] = {}
     for name, given in inputs.items():
-        space = given if isinstance(given, Space | st.SearchStrategy) else call_by_name(given, values)
+        space = space_of(given, values)
         values[name] = draw(space.strategy if isinstance(space, Space) else space)
     return values
 

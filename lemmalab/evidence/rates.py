@@ -1,36 +1,85 @@
 """Claims that hold with a probability: independent runs, and an exact binomial test of their failures."""
 
-from itertools import cycle
-from typing import Any
+import json
+import math
+from collections.abc import Sequence
+from itertools import cycle, islice
+from numbers import Real
 
 import numpy as np
 from hypothesis import Phase
 from scipy import special
 
-from lemmalab.claims.definition import Claim, Experiment
+from lemmalab.arithmetic.containers import copied
+from lemmalab.claims.definition import Claim, Experiment, by_name
+from lemmalab.claims.fields import plain
 from lemmalab.claims.result import RateTest
-from lemmalab.evidence.case import Case
+from lemmalab.errors import InputError
+from lemmalab.evidence.case import Case, Inputs, try_case
 from lemmalab.evidence.drawing import for_each_draw
-from lemmalab.evidence.search import try_case
 
 FALSE_ALARM_BUDGET = 1e-4  # for a whole run of the suite
 MAX_TESTS = 100  # equal shares, so that a verdict does not depend on which other claims were selected
 CONFIDENCE = 0.95
 
 
-def sample(claim: Claim, experiment: Experiment, *, cases: int, seed: int) -> list[Case]:
-    """Hypothesis draws the instances, and each run then gets a fresh seed.
+class Runs:
+    """Runs of one experiment. No seed serves twice, so no run that chose an instance is used to judge it.
 
     Hypothesis repeats and steers its own draws, so seeds that came from it would not be independent.
     """
-    instances: list[dict[str, Any]] = []
-    for_each_draw(experiment.inputs, instances.append, cases=cases, seed=seed, phases=[Phase.generate])
-    seeds = np.random.default_rng(seed).integers(2**48, size=cases).tolist()
-    return [try_case(claim, experiment, inputs | {"seed": s}) for inputs, s in zip(cycle(instances), seeds)]
+
+    def __init__(self, claim: Claim, experiment: Experiment, *, seed: int) -> None:
+        self._claim, self._experiment, self._seed = claim, experiment, seed
+        self._rng = np.random.default_rng(seed)
+        self.spent = 0
+
+    def instances(self, n: int) -> list[Inputs]:
+        drawn: list[Inputs] = []
+        for_each_draw(self._experiment.inputs, drawn.append, cases=n, seed=self._seed, phases=[Phase.generate])
+        return list(islice(cycle(drawn), n))
+
+    def once_each(self, instances: Sequence[Inputs], *, origin: str = "") -> list[Case]:
+        self.spent += len(instances)
+        seeds = self._rng.integers(2**48, size=len(instances)).tolist()
+        runs = (copied(instance) | {"seed": seed} for instance, seed in zip(instances, seeds, strict=True))
+        return [try_case(self._claim, self._experiment, run, origin=origin) for run in runs]
+
+    def allowed(self, instance: Inputs) -> float:
+        rate = self._experiment.failure_rate
+        allowed = by_name(rate)(instance) if callable(rate) else rate
+        if not (isinstance(allowed, Real) and float(allowed) >= 0):
+            raise InputError(f"failure_rate gave {allowed!r}; it must give a probability")
+        return min(float(allowed), 1)
+
+    def worst(self, instances: Sequence[Inputs], first_runs: Sequence[Case], *, budget: int) -> Inputs | None:
+        """The instance most likely to fail too often, by successive halving."""
+        distinct: dict[str, tuple[Inputs, list[Case]]] = {}
+        for instance, case in zip(instances, first_runs, strict=True):
+            if case.status in ("holds", "violated"):
+                distinct.setdefault(json.dumps(plain(instance)), (instance, []))[1].append(case)
+        contenders = list(distinct.values())
+        rounds = math.ceil(math.log2(max(len(contenders), 1)))
+        for _ in range(rounds):
+            for instance, cases in contenders:
+                cases += self.once_each([instance] * math.ceil(budget / rounds / len(contenders)))
+            contenders.sort(key=lambda contender: self._promise(*contender), reverse=True)
+            del contenders[math.ceil(len(contenders) / 2) :]
+        return contenders[0][0] if contenders else None
+
+    def _promise(self, instance: Inputs, cases: Sequence[Case]) -> tuple[float, float]:
+        """Failures in excess of those allowed, in standard deviations; among instances with none, the nearest miss."""
+        n, failures, allowed = len(cases), sum(case.status == "violated" for case in cases), self.allowed(instance)
+        surprise = (failures - n * allowed) / math.sqrt(n * allowed * (1 - allowed) + 1e-9) if failures else -math.inf
+        return surprise, max((case.reach for case in cases if case.reach is not None), default=0)
 
 
 def rate_test(*, failures: int, runs: int, allowed: float) -> RateTest:
-    """If the failure probability is at most `allowed`, `refutes_at` failures have at most one share of the budget."""
+    """If the failure probability is at most `allowed`, `refutes_at` failures have at most one share of the budget.
+
+    Where the runs have different probabilities, `allowed` is their mean: the binomial tail is then the heavier one
+    (Hoeffding, 1956).
+    """
     counts = np.arange(1, runs + 1)
     tails = special.betainc(counts, runs - counts + 1, allowed)  # P(at least this many failures)
     refutes_at = 1 + int((tails > FALSE_ALARM_BUDGET / MAX_TESTS).sum())

@@ -1,6 +1,5 @@
-"""Looking for the tightest case of a claim that must always hold, and shrinking one that fails."""
+"""The part of the search that Hypothesis does: structure, corners and shrinking."""
 
-import json
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -10,8 +9,7 @@ from hypothesis import Phase
 from hypothesis.errors import Flaky
 
 from lemmalab.claims.definition import Claim, Experiment
-from lemmalab.claims.fields import plain
-from lemmalab.evidence.case import Case, evaluate, outcome_of
+from lemmalab.evidence.case import Case, try_case
 from lemmalab.evidence.drawing import for_each_draw
 
 SHRINK_BUDGET = 400  # evaluations; a count rather than a time, so that every machine ends at the same case
@@ -40,22 +38,22 @@ class Search:
         self._draw(self._steer, [Phase.generate, Phase.target])
         return list(self._seen.values())
 
-    def shrink(self, status: str) -> Case:
-        """The shortest case with this status, which explore must have met. The same seed leads back to it."""
+    def shrink(self, status: str) -> list[Case]:
+        """The cases with this status, smaller ones among them. The same seed leads back to the first."""
         spent = 0  # evaluations since the first such case
 
         def fail_on_status(values: dict[str, Any]) -> None:
             nonlocal spent
             if spent > SHRINK_BUDGET:
                 raise _OutOfBudget
-            found = self._steer(values).outcome.status == status
+            found = self._steer(values).status == status
             spent += found or spent > 0
             if found:
                 raise _Found
 
         with suppress(_Found, _OutOfBudget, Flaky):  # a claim with randomness of its own keeps what was seen
             self._draw(fail_on_status, [Phase.generate, Phase.target, Phase.shrink])
-        return min((c for c in reversed(self._seen.values()) if c.outcome.status == status), key=lambda c: len(c.text))
+        return [case for case in reversed(self._seen.values()) if case.status == status]
 
     def _draw(self, visit: Callable[[dict[str, Any]], object], phases: list[Phase]) -> None:
         for_each_draw(self._experiment.inputs, visit, cases=self._cases, seed=self._seed, phases=phases)
@@ -63,16 +61,6 @@ class Search:
     def _steer(self, values: dict[str, Any]) -> Case:
         case = try_case(self._claim, self._experiment, values)
         self._seen.setdefault((case.text, case.outcome.model_dump_json()), case)
-        if case.outcome.tightness is not None:
-            hypothesis.target(case.outcome.tightness)
+        if case.reach is not None:
+            hypothesis.target(case.reach)
         return case
-
-
-def try_case(claim: Claim, experiment: Experiment, values: dict[str, Any]) -> Case:
-    """Evaluate the claim on what an experiment drew."""
-    try:
-        inputs = experiment.derive(**values) if experiment.derive else values
-    except Exception as error:
-        return Case(experiment.name, json.dumps(plain(values)), outcome_of(error))
-    text = json.dumps(plain(inputs))
-    return Case(experiment.name, text, evaluate(claim, inputs))

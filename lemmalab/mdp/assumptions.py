@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from lemmalab.claims.comparison import AtMost, compare
+from lemmalab.arithmetic.border import in_floats
+from lemmalab.claims.comparison import AtMost
+from lemmalab.claims.measurement import compare
 from lemmalab.errors import InputError
-from lemmalab.maths import Array, largest_norm
+from lemmalab.maths import Array, largest, largest_norm, sqrt
 from lemmalab.mdp.average_reward import communicates
 from lemmalab.mdp.models import LinearMDP, MixtureMDP
 
@@ -19,13 +21,13 @@ Assumptions = dict[str, Callable[[Any], AtMost | bool]]
 
 ASSUMPTION_A: Assumptions = {
     "‖φ(s, a)‖ ≤ 1": lambda model: AtMost(largest_norm(model.features), 1),
-    "‖θ_h‖ ≤ √d": lambda model: AtMost(largest_norm(model.theta), math.sqrt(model.d)),
-    "‖μ_h(S)‖ ≤ √d": lambda model: AtMost(largest_norm(model.mu.sum(axis=-1)), math.sqrt(model.d)),
+    "‖θ_h‖ ≤ √d": lambda model: AtMost(largest_norm(model.theta), sqrt(model.d)),
+    "‖μ_h(S)‖ ≤ √d": lambda model: AtMost(largest_norm(model.mu.sum(axis=-1)), sqrt(model.d)),
 }
 
 # Assumption A bounds only the net mass of a signed measure, but its proofs integrate value functions against it.
 REPAIRED_ASSUMPTION_A: Assumptions = ASSUMPTION_A | {
-    "‖∫ f dμ_h‖ ≤ √d whenever |f| ≤ 1": lambda model: _integrals_at_most(model.mu, math.sqrt(model.d), low=-1),
+    "‖∫ f dμ_h‖ ≤ √d whenever |f| ≤ 1": lambda model: _integrals_at_most(model.mu, sqrt(model.d), low=-1),
 }
 
 MIXTURE_ASSUMPTIONS: Assumptions = {
@@ -58,10 +60,11 @@ def _integrals_at_most(measures: Array, bound: float, *, low: int) -> AtMost:
     The maximum is at a corner of that cube. Where the corners are too many, it is bracketed instead.
     """
     d, S = measures.shape[-2:]
-    matrices = np.unique(measures.reshape(-1, d, S), axis=0)
+    matrices = measures.reshape(-1, d, S)
+    matrices = matrices[np.unique(in_floats(matrices), axis=0, return_index=True)[1]]
     if S <= MAX_ENUMERATED_STATES:
         corners = np.array(list(itertools.product((low, 1), repeat=S)), dtype=float)
-        return AtMost(max(largest_norm(corners @ M.T) for M in matrices), bound)
+        return AtMost(largest([largest_norm(corners @ M.T) for M in matrices]), bound)
     lower = upper = 0.0
     for M in matrices:
         products = M.T @ M

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csgraph
 
-from lemmalab.maths import Array, Indices
+from lemmalab.maths import Array, Indices, solve
 from lemmalab.mdp.models import MixtureMDP, checked_policy
 
 ROUNDING = 1e-12  # a probability this small is 0: ⟨φ, θ⟩ rarely cancels exactly
@@ -47,7 +47,7 @@ def diameter(model: MixtureMDP) -> float:
     """The largest, over pairs of states, of the least expected time from one to the other. It may be infinite."""
     if not communicates(model):
         return math.inf
-    return max(float(_travel_times(model.P, goal).max()) for goal in range(model.S))
+    return max(_travel_times(model.P, goal).max(keepdims=True).item() for goal in range(model.S))  # type: ignore[no-any-return]
 
 
 def _travel_times(P: Array, goal: int) -> Array:
@@ -57,7 +57,7 @@ def _travel_times(P: Array, goal: int) -> Array:
     policy = (P * (hops[None, :] < hops[:, None])[:, None, :]).sum(axis=-1).argmax(axis=1)
     moving = states != goal
     for _ in range(MAX_ITERATIONS):
-        times = np.linalg.solve(np.eye(len(P)) - moving[:, None] * P[states, policy], moving.astype(float))
+        times = solve(np.eye(len(P)) - moving[:, None] * P[states, policy], moving)
         better = np.where(moving, _improved(policy, -(P @ times)), policy)
         if (better == policy).all():
             return np.asarray(times)

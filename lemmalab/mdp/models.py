@@ -7,15 +7,16 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lemmalab.claims.comparison import TOLERANCE
+from lemmalab.arithmetic.containers import Numeric, holds_numbers
 from lemmalab.claims.fields import shape_fault
+from lemmalab.claims.measurement import TOLERANCE
 from lemmalab.errors import InputError
 from lemmalab.maths import MAX_DIMENSION, Array, Indices
 
 MAX_KERNEL_ENTRIES = 10**8
 
 
-class _Sized:
+class _Sized(Numeric):
     """The numbers of states, actions and features."""
 
     features: Array
@@ -122,12 +123,12 @@ def _arrays(**specified: tuple[ArrayLike, tuple[str, ...]]) -> list[Array]:
     arrays = []
     for name, (values, axes) in specified.items():
         try:
-            array = np.array(values, dtype=float)
+            array = np.array(values, dtype=object if holds_numbers(values) else float)
         except (TypeError, ValueError):
             raise InputError(f"{name} must be a rectangular array of numbers, of shape ({', '.join(axes)})") from None
         if fault := shape_fault(array.shape, axes, sizes):
             raise InputError(f"{name} {fault}")
-        if not np.isfinite(array).all():
+        if array.dtype != object and not np.isfinite(array).all():
             raise InputError(f"{name} holds NaN or infinity; every entry must be finite")
         arrays.append(_read_only(array))
     return arrays

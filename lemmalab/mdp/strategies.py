@@ -11,7 +11,7 @@ from typing import TypeVar
 import numpy as np
 from hypothesis import strategies as st
 
-from lemmalab.claims.spaces import arrays_of, rotations
+from lemmalab.claims.spaces.draws import arrays_of, rotations
 from lemmalab.errors import InputError
 from lemmalab.maths import Array
 from lemmalab.mdp.models import LinearMDP, MixtureMDP

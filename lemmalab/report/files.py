@@ -22,7 +22,7 @@ def write_atomically(path: Path, text: str) -> None:
 def save(record: Record, folder: Path) -> None:
     """The instance files come first, so that a report never names one that is missing."""
     for result in record.results:
-        for example in (result.tightest, result.counterexample):
+        for example in (result.tightest, result.counterexample, *(n.counterexample for n in result.necessity)):
             if example and example.file:
                 write_atomically(folder / example.file, instance_text(result.id, result.reading, example.inputs))
     write_atomically(folder / "report.json", record.model_dump_json(indent=1) + "\n")

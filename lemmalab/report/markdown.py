@@ -49,11 +49,13 @@ def _section(result: Result) -> list[str]:
     facts += [f"Uses: {_escaped(', '.join(result.uses))}"] if result.uses else []
     facts += [_example("Tightest", result.tightest)] if result.tightest else []
     facts += [_example("Counterexample", result.counterexample)] if result.counterexample else []
+    facts += [f"Unaided: {words}"] if (words := wording.unaided(result)) else []
+    facts += [f"Dropped: {_escaped(wording.necessity(n))}{_link(n.counterexample)}" for n in result.necessity]
     facts += [_escaped(f"{e.name}: {wording.rate(e)}") for e in result.evidence if e.rate and e.informative]
     header = ["Evidence", "Cases", "Could have failed", "Violations", "Undecided", "Hypotheses unmet", "Tightness"]
     rows = [
         [
-            _escaped(e.name),
+            _escaped(e.name + f" (after {e.probes:,} probes)" * bool(e.probes)),
             *(f"{count:,}" for count in (e.cases, e.informative, e.violations, e.undecided, e.unmet)),
             wording.ratio(e.tightness),
         ]
@@ -64,8 +66,11 @@ def _section(result: Result) -> list[str]:
 
 
 def _example(label: str, example: Example) -> str:
-    link = f", saved as [an instance file]({example.file})" if example.file else ""
-    return f"{label}: {_escaped(wording.sides(example.outcome))} (from {_escaped(example.origin)}){link}"
+    return f"{label}: {_escaped(wording.sides(example.outcome))} (from {_escaped(example.origin)}){_link(example)}"
+
+
+def _link(example: Example | None) -> str:
+    return f", saved as [an instance file]({example.file})" if example and example.file else ""
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]], *, text_columns: int) -> str:

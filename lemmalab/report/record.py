@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from lemmalab.claims.result import Result
 
-PACKAGES = ("lemmalab", "numpy", "scipy", "hypothesis", "clarabel")
+PACKAGES = ("lemmalab", "numpy", "scipy", "hypothesis", "clarabel", "python-flint", "sympy")
 
 
 class Record(BaseModel):

@@ -1,10 +1,18 @@
 """The record as plain text: a table of all rows, and the account of one that fails."""
 
+import re
 import reprlib
 from collections.abc import Collection, Sequence
 
-from lemmalab.claims.result import Result
+from lemmalab.claims.result import Example, Result
 from lemmalab.report import wording
+
+RIGOUR = {
+    "exact": "exact: rechecked in rational arithmetic",
+    "interval": "interval: rechecked in ball arithmetic",
+    "float": "float: far past rounding, but not rigorous; lemmalab.maths would make it so",
+    "statistical": "statistical: a false alarm has probability at most 1e-6",
+}
 
 
 def columns(rows: Sequence[Sequence[str]], *, right: Collection[int] = ()) -> list[str]:
@@ -31,14 +39,19 @@ def table(results: Sequence[Result]) -> list[str]:
 
 
 def notes(results: Sequence[Result]) -> list[str]:
-    """A line for each row that passes without simply holding."""
+    """A line for each row that passes without simply holding, and for each hypothesis that was dropped."""
     lines = []
     for result in results:
         if result.expected and result.counterexample:
-            lines.append(f"{result.id} is false as {result.reading}: {wording.sides(result.counterexample.outcome)}")
-        elif result.expected and (result.verdict != "holds" or any(e.violations for e in result.evidence)):
-            lines.append(wording.text(wording.headline(result)))
-    return lines
+            sides = wording.sides(result.counterexample.outcome)
+            line = f"{result.id} is false as {result.reading}: {sides} ({result.certificate})"
+            lines.append(line + f"; {wording.unaided(result)}" * bool(result.unaided and not result.unaided.refuted))
+        elif result.expected and not re.fullmatch(r"no violation in \S+ cases?", result.reason):
+            lines.append(wording.headline(result))
+        for dropped in result.necessity:
+            at = f", at {_inputs(dropped.counterexample)}" if dropped.counterexample else ""
+            lines.append(f"{wording.row_name(result)} {wording.necessity(dropped)}{at}")
+    return list(map(wording.text, lines))
 
 
 def failure(result: Result) -> str:
@@ -49,8 +62,9 @@ def failure(result: Result) -> str:
             facts["sides"] = f"{wording.sides(example.outcome)}; wanted lhs {example.outcome.relation} rhs"
         if example.outcome.status == "violated":
             facts["caveat"] = example.outcome.reason
-        facts["inputs"] = ", ".join(f"{name}={_briefly(value)}" for name, value in example.inputs.items())
+        facts["inputs"] = _inputs(example)
         facts["from"] = example.origin
+        facts["rigour"] = RIGOUR.get(result.certificate or "", "")
         if result.tightest and result.verdict == "refuted" and result.tightest.outcome != example.outcome:
             facts["worst"] = wording.sides(result.tightest.outcome)
     facts["replay"] = result.replay
@@ -58,10 +72,14 @@ def failure(result: Result) -> str:
     return wording.text("\n".join([wording.headline(result), *lines]))
 
 
+def _inputs(example: Example) -> str:
+    return ", ".join(f"{name}={_briefly(value)}" for name, value in example.inputs.items())
+
+
 def _briefly(value: object) -> str:
     """A short value in full, and a long array by its sizes. The report holds all of it."""
     if isinstance(value, float):
-        return wording.number(value, 6)
+        return wording.number(value, 12 if float(f"{value:.12g}") == value else 6)
     if len(repr(value)) <= 60:
         return repr(value)
     if isinstance(value, dict) and len(value) <= 8:

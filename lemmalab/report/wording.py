@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from lemmalab.claims.result import Erratum, Evidence, Outcome, Result
+from lemmalab.claims.result import Erratum, Evidence, Necessity, Outcome, Result
 
 TRANSCRIPTION_NOTE = (
     "Built-in statements come from transcriptions, and for UCRL2-VTR from the appendix alone. "
@@ -53,7 +53,7 @@ def tally(results: Sequence[Result]) -> str:
         return {"holds": "hold", "refuted": "refuted as known"}.get(result.verdict, result.verdict)
 
     counts = Counter(map(kind, results))
-    order = ["FAILED", "hold", "refuted as known", "vacuous", "not-run"]
+    order = ["FAILED", "proved", "hold", "refuted as known", "vacuous", "not-run"]
     parts = [
         f"{counts[name]} {'holds' if (name, counts[name]) == ('hold', 1) else name}" for name in order if counts[name]
     ]
@@ -64,7 +64,8 @@ def sides(outcome: Outcome) -> str:
     """Both sides, to enough digits that unequal ones look unequal, and where they were met."""
     if outcome.lhs is None:
         return outcome.reason or f"a hypothesis fails: {'; '.join(outcome.unmet)}"
-    digits = 6 if outcome.status != "violated" or number(outcome.lhs, 6) != number(outcome.rhs, 6) else 12
+    distinct = (digits for digits in (6, 12) if number(outcome.lhs, digits) != number(outcome.rhs, digits))
+    digits = next(distinct, 17) if outcome.status == "violated" else 6
     lhs = f"lhs = {number(outcome.lhs, digits)}"
     if outcome.floor is not None:
         lhs = f"lhs between {number(outcome.floor, digits)} and {number(outcome.lhs, digits)}"
@@ -94,6 +95,23 @@ def rate(evidence: Evidence) -> str:
     if (test := evidence.rate) is None:
         return ""
     return (
-        f"failure rate at most {test.upper_bound:.2g} (95% confidence), against {test.allowed:g} allowed; "
+        f"failure rate at most {test.upper_bound:.2g} (95% confidence), against {test.allowed:.3g} allowed; "
         f"{test.refutes_at} failures would refute it, as a true rate of {test.detectable:.2g} would 95% of the time"
     )
+
+
+def unaided(result: Result) -> str:
+    """What the search found by itself, where a saved witness adds to it."""
+    if (alone := result.unaided) is None:
+        return ""
+    if result.verdict == "refuted" and not alone.refuted:
+        return f"only a saved witness refutes it; the search alone reached tightness {ratio(alone.tightness)}"
+    if ratio(alone.tightness) != ratio(result.tightness):
+        return f"the tightest case is a saved witness; the search alone reached {ratio(alone.tightness)}"
+    return ""
+
+
+def necessity(dropped: Necessity) -> str:
+    if dropped.finding == "needed" and (example := dropped.counterexample):
+        return f"needs '{dropped.hypothesis}': without it, {sides(example.outcome)}"
+    return f"without '{dropped.hypothesis}': {dropped.finding} ({dropped.reason})"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lemmalab.arithmetic.containers import Numeric
 from lemmalab.errors import InputError
 from lemmalab.maths import Array, Indices
 from lemmalab.mdp.models import MixtureMDP
@@ -14,7 +15,7 @@ from lemmalab.runs.protocols import AverageRewardLearner
 
 
 @dataclass(frozen=True)
-class AverageRewardTrace:
+class AverageRewardTrace(Numeric):
     """The raw history of a run, and the learner's K episodes."""
 
     model: MixtureMDP

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lemmalab.arithmetic.containers import Numeric
 from lemmalab.maths import Array, Indices
 from lemmalab.mdp.models import LinearMDP
 from lemmalab.runs.environment import check_length, checked_action, checked_copy, draw_state, offered
@@ -13,7 +14,7 @@ from lemmalab.runs.protocols import EpisodicLearner
 
 
 @dataclass(frozen=True)
-class EpisodicTrace:
+class EpisodicTrace(Numeric):
     """The raw history of a run, and the learner's plan in each of the K episodes that it played itself."""
 
     model: LinearMDP

@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from lemmalab.claims.comparison import compare
+from lemmalab.claims.measurement import compare
 from lemmalab.mdp import LinearMDP, optimal_q
 from lemmalab.report.files import write_atomically
 

@@ -18,7 +18,7 @@ SMALL_RADIUS_RUNS: dict[str, Input] = {
     "seed": spaces.integers(0, 2**16),
 }
 
-AT_SMALL_RADII = Experiment("runs at small radii", SMALL_RADIUS_RUNS, effort=0.5)
+AT_SMALL_RADII = Experiment("runs at small radii", SMALL_RADIUS_RUNS, effort=0.5, refine=0)
 
 AT_THE_THEORY_RADIUS = Experiment(
     "runs at the theory's radius",
@@ -29,6 +29,7 @@ AT_THE_THEORY_RADIUS = Experiment(
     },
     regime="theory",
     effort=0.25,
+    refine=0,
     failure_rate=P / 2,
     vacuous="at the theory's radius every Q is at the cap H, so optimism could not have failed",
 )
@@ -43,6 +44,7 @@ AT_CALIBRATED_RADII = [
         },
         regime="calibrated",
         effort=0.25,
+        refine=0,
         failure_rate=P,
     )
     for name, model in NAMED_MODELS.items()

@@ -6,6 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from lemmalab.arithmetic.border import in_floats, recorded
+from lemmalab.arithmetic.containers import Numeric
+from lemmalab.arithmetic.number import using
 from lemmalab.claims.comparison import Axis
 from lemmalab.claims.fields import Count, Index, NonNegative, Positive
 from lemmalab.maths import Array, Indices, inverse_norm, solve
@@ -18,7 +21,7 @@ from lemmalab.runs.roles import learner_class
 
 
 @dataclass(frozen=True)
-class Run:
+class Run(Numeric):
     """Arrays begin with the K episodes that the learner played, then the H steps. Only `trace` is the learner's."""
 
     trace: EpisodicTrace
@@ -51,7 +54,7 @@ class Run:
     @cached_property
     def width(self) -> Array:
         """(K, H, S, A): ‖φ(s, a)‖ in the norm of Λ⁻¹."""
-        return inverse_norm(self.model.features, self.Lambda[:, :, None, None])
+        return np.asarray(inverse_norm(self.model.features, self.Lambda[:, :, None, None]))
 
     @property
     def bonus(self) -> Array:
@@ -74,7 +77,7 @@ class Run:
                 targets = model.r[..., None] + self.V_next[k - self.trace.fed, :, None, None, :]
                 sums.append(np.einsum("hsa,sad->hd", (visits * targets).sum(axis=-1), model.features))
             visits[steps, s, a, s_next] += 1
-        return solve(self.Lambda, np.array(sums))
+        return np.asarray(solve(self.Lambda, np.array(sums)))
 
     def fit(self, w: Array) -> Array:
         """(K, H, S, A): ⟨φ(s, a), w⟩, for weights of shape (K, H, d)."""
@@ -91,11 +94,13 @@ def lsvi_ucb_run(
     seed: Index = 0,
 ) -> Run:
     """Feed the history to the learner, and let it play. Its radius in episode k = 1, 2, ... is beta + growth·√k."""
+    model, beta, ridge, growth, history = in_floats((model, beta, ridge, growth, history))
 
     def radius(k: int) -> float:
         return beta + growth * math.sqrt(k)
 
     model_rng, learner_rng = streams(seed)
-    learner = learner_class("lsvi-ucb")(d=model.d, H=model.H, beta=radius, lam=ridge, rng=learner_rng)
-    trace = record_episodes(learner, model, episodes=episodes, rng=model_rng, history=history)
-    return Run(trace, ridge, np.array([radius(trace.fed + k + 1) for k in range(episodes)]))
+    with using(None):
+        learner = learner_class("lsvi-ucb")(d=model.d, H=model.H, beta=radius, lam=ridge, rng=learner_rng)
+        trace = record_episodes(learner, model, episodes=episodes, rng=model_rng, history=history)
+    return recorded(Run(trace, ridge, np.array([radius(trace.fed + k + 1) for k in range(episodes)])))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from lemmalab import Equal, claim
+from lemmalab.maths import minimum
 
 from . import PAPER
 from .experiments import AT_SMALL_RADII
@@ -51,7 +52,7 @@ def fit_plus_bonus(run: Run) -> Equal:
 
     A run in which every value is capped says nothing about the fit or the bonus, and is not counted as evidence.
     """
-    expected = np.minimum(run.fit(run.trace.w) + run.bonus, run.model.H)
+    expected = minimum(run.fit(run.trace.w) + run.bonus, run.model.H)
     return Equal(run.trace.Q, expected, axes=run.axes("state", "action"), trivial=expected == run.model.H)
 
 

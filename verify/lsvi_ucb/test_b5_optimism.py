@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from lemmalab import AtMost, claim, spaces
+from lemmalab.arithmetic.border import in_floats
 from lemmalab.claims.definition import Experiment
 from lemmalab.mdp import optimal_q
 from lemmalab.mdp.assumptions import REPAIRED_ASSUMPTION_A
@@ -41,6 +42,7 @@ def shortfall(run: Run) -> AtMost:
             "runs at small radii",
             SMALL_RADIUS_RUNS | {"beta": lambda model: spaces.reals(0.3, 3 * model.H, log=True)},
             effort=0.5,
+            refine=0,
         )
     ],
 )
@@ -77,6 +79,6 @@ def optimism(run: Run) -> AtMost:
     that works on its model, and optimism may fail there in 5% of runs.
     """
     needed = theory_radius(run.model.d, run.model.H, len(run.trace.history))
-    covered = run.ridge == 1 and (run.beta == needed).all()
+    covered = run.ridge == 1 and (in_floats(run.beta) == needed).all()
     caveat = "" if covered else f"the lemma itself is about λ = 1 and the theory's radius, here {needed:.4g}"
-    return replace(shortfall(run), informative_at=first_uncapped_horizon(run.model), caveat=caveat)
+    return replace(shortfall(run), informative_at=first_uncapped_horizon(in_floats(run.model)), caveat=caveat)

@@ -6,8 +6,8 @@ import numpy as np
 
 from lemmalab import AtMost, Equal, claim, spaces
 from lemmalab.claims.definition import Experiment, Hypothesis, Input
-from lemmalab.claims.fields import Positive
-from lemmalab.maths import Array, inverse_norm, largest_norm, logdet
+from lemmalab.claims.fields import Positive, Real
+from lemmalab.maths import Array, eigenvalues, inverse_norm, largest_norm, log1p, logdet
 
 from . import PAPER
 from .experiments import SMALL_RADIUS_RUNS
@@ -36,11 +36,17 @@ ONE_STEP_OF_A_RUN = SMALL_RADIUS_RUNS | {"step": lambda model: spaces.integers(0
     "lsvi.D1",
     source=f"{PAPER}, Lemma D.1",
     statement=r"\sum_{i \le t} \phi_i^\top \Lambda_t^{-1} \phi_i \le d",
-    inputs={
-        "features": spaces.vector_sequences(dimension="d", max_norm=10),
-        "ridge": spaces.reals(1e-4, 100, log=True),
-    },
-    experiments=[Experiment("features of runs", ONE_STEP_OF_A_RUN, derive=features_and_ridge, effort=0.2)],
+    experiments=[
+        Experiment(
+            "drawn inputs",
+            {
+                "features": spaces.vector_sequences(dimension="d", max_norm=10),
+                "ridge": spaces.reals(1e-4, 100, log=True),
+            },
+            refine=0.2,
+        ),
+        Experiment("features of runs", ONE_STEP_OF_A_RUN, derive=features_and_ridge, effort=0.2, refine=0),
+    ],
 )
 def leverages(features: Array, ridge: Positive) -> AtMost:
     """Judged with hindsight, the data share out at most d units of influence, one for each direction.
@@ -56,11 +62,16 @@ SEQUENCES: dict[str, Input] = {
     "features": spaces.vector_sequences(dimension="d", max_norm=1),
     "gram0": spaces.definite_matrices(dimension="d", min_eigenvalue=1),
 }
-ON_RUNS = Experiment("features of runs", ONE_STEP_OF_A_RUN, derive=features_and_identity, effort=0.2)
+DRAWN = Experiment("drawn inputs", SEQUENCES, refine=0.1)
+ON_RUNS = Experiment("features of runs", ONE_STEP_OF_A_RUN, derive=features_and_identity, effort=0.2, refine=0)
 NORMALISED: dict[str, Hypothesis] = {
     "‖φ_t‖ ≤ 1": lambda features: AtMost(largest_norm(features), 1),
     "Λ_0 is symmetric": lambda gram0: Equal(gram0, gram0.T),
-    "1 ≤ the smallest eigenvalue of Λ_0": lambda gram0: AtMost(1, np.linalg.eigvalsh(gram0).min()),
+    "1 ≤ the smallest eigenvalue of Λ_0": lambda gram0: AtMost(1, eigenvalues(gram0)[0]),
+}
+UNNORMALISED: dict[str, dict[str, Input]] = {
+    "‖φ_t‖ ≤ 1": {"features": spaces.vector_sequences(dimension="d", max_norm=10)},
+    "1 ≤ the smallest eigenvalue of Λ_0": {"gram0": spaces.definite_matrices(dimension="d")},
 }
 
 
@@ -68,9 +79,26 @@ def potential_and_growth(features: Array, gram0: Array) -> tuple[float, float]:
     """Σ ‖φ_t‖² in the norm of Λ_{t-1}⁻¹, and ln(det Λ_T / det Λ_0)."""
     Lambda, potential = gram0, 0.0
     for phi in features:
-        potential += float(inverse_norm(phi, Lambda)) ** 2  # Λ_{t-1}: before the update
+        potential += inverse_norm(phi, Lambda) ** 2  # Λ_{t-1}: before the update
         Lambda = Lambda + np.outer(phi, phi)  # printed as φᵀφ, a harmless slip
     return potential, logdet(Lambda) - logdet(gram0)
+
+
+@claim(
+    "lsvi.eq25",
+    source=f"{PAPER}, the inequality behind (25)",
+    statement=r"\log(1 + x) \le x \le 2 \log(1 + x) \ \text{for } x \in [0, 1]",
+    inputs={"x": spaces.reals(0, 1)},
+    hypotheses={"0 ≤ x": lambda x: AtMost(0, x), "x ≤ 1": lambda x: AtMost(x, 1)},
+    without={"0 ≤ x": {"x": spaces.reals(-0.9, 1)}, "x ≤ 1": {"x": spaces.reals(0, 10)}},
+    prove=True,
+)
+def width_against_its_logarithm(x: Real) -> AtMost:
+    """Up to 1, a squared width and the growth that it gives the log-determinant are within a factor 2.
+
+    The logarithm flattens beyond that: the upper bound fails from x = 2.52.
+    """
+    return AtMost([log1p(x), x], [x, 2 * log1p(x)], axes=["inequality"])
 
 
 @claim(
@@ -78,8 +106,9 @@ def potential_and_growth(features: Array, gram0: Array) -> tuple[float, float]:
     source=f"{PAPER}, Lemma D.2, lower bound",
     statement=r"\log(\det\Lambda_T / \det\Lambda_0) \le \sum_t \|\phi_t\|_{\Lambda_{t-1}^{-1}}^2",
     hypotheses=NORMALISED,
-    inputs=SEQUENCES,
-    experiments=[ON_RUNS],
+    uses=["lsvi.eq25"],
+    without=UNNORMALISED,
+    experiments=[DRAWN, ON_RUNS],
 )
 def determinant_needs_surprise(features: Array, gram0: Array) -> AtMost:
     """A feature of squared width x multiplies the determinant by 1 + x, and log(1 + x) ≤ x.
@@ -95,8 +124,9 @@ def determinant_needs_surprise(features: Array, gram0: Array) -> AtMost:
     source=f"{PAPER}, Lemma D.2, upper bound",
     statement=r"\sum_t \|\phi_t\|_{\Lambda_{t-1}^{-1}}^2 \le 2 \log(\det\Lambda_T / \det\Lambda_0)",
     hypotheses=NORMALISED,
-    inputs=SEQUENCES,
-    experiments=[ON_RUNS],
+    uses=["lsvi.eq25"],
+    without=UNNORMALISED,
+    experiments=[DRAWN, ON_RUNS],
 )
 def elliptical_potential(features: Array, gram0: Array) -> AtMost:
     """A direction can surprise us only while it is still inflating the determinant.

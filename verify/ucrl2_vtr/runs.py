@@ -1,18 +1,21 @@
 """Runs of UCRL2-VTR at the theory's radius, and the strategies that draw them."""
 
-import math
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from hypothesis import strategies as st
+from numpy.typing import ArrayLike
 
 from lemmalab import spaces
+from lemmalab.arithmetic.border import in_floats, recorded
+from lemmalab.arithmetic.number import Unsupported, current, using
 from lemmalab.claims.definition import Input
 from lemmalab.claims.fields import Count, Index, Positive
 from lemmalab.errors import InputError
-from lemmalab.maths import Array
+from lemmalab.maths import Array, maximum, norm, sqrt
 from lemmalab.mdp import MixtureMDP, diameter, river_swim
+from lemmalab.mdp.average_reward import communicates
 from lemmalab.mdp.fields import MixtureModel
 from lemmalab.mdp.strategies import mixture_mdps
 from lemmalab.runs import AverageRewardTrace, record_steps
@@ -88,20 +91,29 @@ class Runner:
         history: StepHistory = (),
         seed: Index = 0,
     ) -> Run:
-        D, B = max(diameter(model), 1), float(np.linalg.norm(model.theta))
-        if math.isinf(D):
+        if not communicates(model):
             raise InputError("the model's diameter is infinite; UCRL2-VTR needs every state to reach every other")
-        lam = 1 / B**2 if ridge is None else ridge
+        D, B = maximum(diameter(model), 1), norm(model.theta)
+        lam = 1 / (model.theta @ model.theta) if ridge is None else ridge
+        told = {
+            "features": model.features,
+            "rewards": model.rewards,
+            "D": D,
+            "B": B,
+            "epsilon": 1 / sqrt(steps),
+            "lam": lam,
+        }
         model_rng, learner_rng = streams(seed)
-        learner = (Reference if self.reference else learner_class("ucrl2-vtr"))(
-            features=model.features,
-            rewards=model.rewards,
-            D=D,
-            B=B,
-            epsilon=1 / math.sqrt(steps),
-            option=self.option,
-            p=P,
-            lam=lam,
-            rng=learner_rng,
-        )
-        return Run(record_steps(learner, model, steps=steps, rng=model_rng, history=history), D, lam)
+
+        def record(cls: Any, told: dict[str, Any], model: MixtureMDP, history: ArrayLike) -> AverageRewardTrace:
+            learner = cls(**told, option=self.option, p=P, rng=learner_rng)
+            return record_steps(learner, model, steps=steps, rng=model_rng, history=history)
+
+        if self.reference:  # it computes in whichever arithmetic is in use, so its run is no mere record
+            if current() and (model.P.sum(axis=-1) != 1).any():
+                raise Unsupported("the model's probabilities sum to 1 only in floats")
+            return Run(record(Reference, told, *in_floats((model, history))), D, lam)
+        given = in_floats((told, model, history))
+        with using(None):
+            trace = record(learner_class("ucrl2-vtr"), *given)
+        return Run(recorded(trace), D, lam)

@@ -3,13 +3,13 @@
 The printed readings run the harness's reference, and the repaired ones the learner under test.
 """
 
-import math
-
 import numpy as np
 
 from lemmalab import AtMost, claim
+from lemmalab.arithmetic.border import in_floats
 from lemmalab.claims.definition import Experiment, Hypothesis
 from lemmalab.claims.result import Erratum
+from lemmalab.maths import log, log1p, maximum, sqrt
 from lemmalab.mdp import MixtureMDP
 from lemmalab.mdp.assumptions import MIXTURE_ASSUMPTIONS
 
@@ -19,7 +19,7 @@ from .runs import AT_ANY_RIDGE, AT_THE_THEOREMS_RIDGE, ON_RIVER_SWIM, ON_TWO_STA
 
 def something_to_learn(model: MixtureMDP, steps: int) -> bool:
     """Otherwise value iteration stops at u = 0 and Σ never grows: any later episode is one that our learner forces."""
-    return bool(np.ptp(model.rewards.max(axis=1)) >= 1 / math.sqrt(steps))
+    return bool(np.ptp(model.rewards.max(axis=1)) >= 1 / sqrt(steps))
 
 
 WITHOUT_FORCED_SWITCHES: dict[str, Hypothesis] = {
@@ -30,16 +30,16 @@ WITHOUT_FORCED_SWITCHES: dict[str, Hypothesis] = {
 
 def runs(effort: float) -> list[Experiment]:
     return [
-        Experiment("runs at λ = 1/B²", AT_THE_THEOREMS_RIDGE, regime="theory", effort=effort),
-        Experiment("runs at any λ", AT_ANY_RIDGE, regime="theory", effort=effort),
-        Experiment("runs on two states", ON_TWO_STATES, regime="theory", effort=effort),
-        Experiment("runs on RiverSwim", ON_RIVER_SWIM, regime="theory", effort=effort / 10),
+        Experiment("runs at λ = 1/B²", AT_THE_THEOREMS_RIDGE, regime="theory", effort=effort, refine=0),
+        Experiment("runs at any λ", AT_ANY_RIDGE, regime="theory", effort=effort, refine=0),
+        Experiment("runs on two states", ON_TWO_STATES, regime="theory", effort=effort, refine=0),
+        Experiment("runs on RiverSwim", ON_RIVER_SWIM, regime="theory", effort=effort / 10, refine=0),
     ]
 
 
 def episodes_at_most(run: Run, bound: float) -> AtMost:
     """A run that never switched is no evidence about doubling, so a learner that never does cannot pass."""
-    lost = np.ptp(run.trace.w, axis=1).max() > run.D * (1 + 1e-6)
+    lost = np.ptp(in_floats(run.trace.w), axis=1).max() > in_floats(run.D) * (1 + 1e-6)
     caveat = "w spans more than D here, so the confidence set had lost θ* or the planner is wrong" if lost else ""
     return AtMost(run.K, bound, trivial=bound >= run.T or run.K == 1, caveat=caveat)
 
@@ -63,7 +63,7 @@ def episodes_of_option_1(run: Run) -> AtMost:
     With natural logarithms the bound is false: on two states with d = D = λ = 1, the sixth episode begins at
     step 156, where the bound is ln 314 = 5.75.
     """
-    return episodes_at_most(run, run.d * math.log(2 + 2 * run.T * run.D**2 / run.ridge))
+    return episodes_at_most(run, run.d * log(2 + 2 * run.T * run.D**2 / run.ridge))
 
 
 @episodes_of_option_1.repaired(
@@ -78,7 +78,7 @@ def episodes_of_option_1_in_bits(run: Run) -> AtMost:
     The growth is bounded because |w| ≤ D/2, which holds while the confidence set contains θ*. The text leaves that
     event unstated, and so do we: a violation on a run that lost θ* is reported, with that caveat.
     """
-    return episodes_at_most(run, run.d * math.log2(2 + 2 * run.T * run.D**2 / run.ridge))
+    return episodes_at_most(run, run.d * log(2 + 2 * run.T * run.D**2 / run.ridge) / log(2))
 
 
 @claim(
@@ -99,7 +99,7 @@ def episodes_of_option_2(run: Run) -> AtMost:
 
     There is always one episode, but with d = T = 1 and λ = 2 the bound is 2 ln 1.5 = 0.81.
     """
-    return episodes_at_most(run, 2 * run.d * math.log1p(run.T * run.d / run.ridge))
+    return episodes_at_most(run, 2 * run.d * log1p(run.T * run.d / run.ridge))
 
 
 @episodes_of_option_2.repaired(
@@ -113,4 +113,4 @@ def episodes_of_option_2_at_least_one(run: Run) -> AtMost:
 
     A large λ touches the bound with a single episode, so the tightness is that of the runs that switched.
     """
-    return episodes_at_most(run, max(1, 2 * run.d * math.log1p(run.T * run.d / run.ridge)))
+    return episodes_at_most(run, maximum(1, 2 * run.d * log1p(run.T * run.d / run.ridge)))

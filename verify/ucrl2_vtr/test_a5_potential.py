@@ -1,6 +1,5 @@
 """Lemma A.5: the elliptical potential with each term capped at 1, which needs no bound on the features."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ from lemmalab import AtMost, claim, spaces
 from lemmalab.claims.definition import Experiment
 from lemmalab.claims.fields import Positive
 from lemmalab.claims.result import Erratum
-from lemmalab.maths import Array, inverse_norm, largest_norm
+from lemmalab.maths import Array, inverse_norm, largest_norm, log1p, minimum
 
 from . import PAPER
 from .runs import AT_ANY_RIDGE, Runner
@@ -17,6 +16,7 @@ from .runs import AT_ANY_RIDGE, Runner
 DRAWN = Experiment(
     "drawn inputs",
     {"features": spaces.vector_sequences(dimension="d", max_norm=100), "ridge": spaces.reals(0.01, 1e4, log=True)},
+    refine=0.1,
 )
 
 
@@ -26,7 +26,11 @@ def geometric(length: int, ratio: float) -> dict[str, Any]:
 
 # Only features that keep outgrowing their own past keep the terms near the cap.
 GROWING = Experiment(
-    "growing features", {"length": spaces.integers(1, 400), "ratio": spaces.reals(1, 3)}, derive=geometric, effort=0.2
+    "growing features",
+    {"length": spaces.integers(1, 400), "ratio": spaces.reals(1, 3)},
+    derive=geometric,
+    effort=0.2,
+    refine=0.01,
 )
 
 
@@ -35,7 +39,7 @@ def features_of(runner: Runner, *, effort: float) -> Experiment:
         run = runner(**inputs)
         return {"features": run.features, "ridge": run.ridge}
 
-    return Experiment("features of runs", AT_ANY_RIDGE, derive=derive, effort=effort)
+    return Experiment("features of runs", AT_ANY_RIDGE, derive=derive, effort=effort, refine=0)
 
 
 def capped_potential(features: Array, ridge: float, *, lag: int) -> AtMost:
@@ -45,8 +49,8 @@ def capped_potential(features: Array, ridge: float, *, lag: int) -> AtMost:
     for t, x in enumerate(features):
         if t >= lag:
             A = A + np.outer(features[t - lag], features[t - lag])
-        potential += min(1, float(inverse_norm(x, A))) ** 2
-    bound = 2 * d * math.log1p(T * largest_norm(features) ** 2 / (d * ridge))
+        potential += minimum(1, inverse_norm(x, A)) ** 2
+    bound = 2 * d * log1p(T * largest_norm(features) ** 2 / (d * ridge))
     return AtMost(potential, bound, trivial=not features.any())
 
 

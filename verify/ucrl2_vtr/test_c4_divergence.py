@@ -4,30 +4,27 @@ import math
 from typing import Annotated
 
 import numpy as np
-from numpy.typing import ArrayLike
 from pydantic import Field
-from scipy.special import rel_entr
 
 from lemmalab import AtMost, Equal, claim, spaces
 from lemmalab.claims.definition import Experiment, Hypothesis
 from lemmalab.claims.fields import Positive, Real
 from lemmalab.claims.result import Erratum
 from lemmalab.errors import InputError
-from lemmalab.maths import Array
+from lemmalab.maths import Value, kl, sqrt
 
 from . import PAPER
 from .neighbours import NEIGHBOURING_INSTANCES, Neighbours, neighbours
 
 
-def coin_kl(p: ArrayLike, q: ArrayLike) -> Array:
+def coin_kl(p: Value, q: Value) -> Value:
     """KL(Bernoulli(p) ‖ Bernoulli(q))."""
-    p, q = np.asarray(p, dtype=float), np.asarray(q, dtype=float)
-    return np.asarray(rel_entr(p, q) + rel_entr(1 - p, 1 - q))
+    return kl(np.stack([p, 1 - p], axis=-1), np.stack([q, 1 - q], axis=-1))
 
 
-def path_kl(pair: Neighbours) -> float:
+def path_kl(pair: Neighbours) -> Value:
     """KL(P_θ' ‖ P_θ), from its definition: a sum over whole paths."""
-    return float(rel_entr(pair.laws[0], pair.laws[1]).sum())
+    return kl(pair.laws[0], pair.laws[1])
 
 
 Probability = Annotated[Positive, Field(lt=1)]
@@ -80,7 +77,8 @@ def two_coins(delta: Probability, epsilon: Real) -> AtMost:
 
 @two_coins.repaired(
     statement=STATEMENT + r",\quad \delta \le 1/2,\ -\delta/\sqrt{2} \le \epsilon \le 1 - 2\delta",
-    hypotheses=COINS | {"-δ/√2 ≤ ε": lambda delta, epsilon: AtMost(-delta / math.sqrt(2), epsilon)},
+    hypotheses=COINS | {"-δ/√2 ≤ ε": lambda delta, epsilon: AtMost(-delta / sqrt(2), epsilon)},
+    without={"-δ/√2 ≤ ε": two_coins.experiments[0].inputs},
     experiments=coins(lowest=-1 / math.sqrt(2)),
 )
 def two_coins_neither_too_rare(delta: Probability, epsilon: Real) -> AtMost:
@@ -99,7 +97,7 @@ def two_coins_neither_too_rare(delta: Probability, epsilon: Real) -> AtMost:
         r"\mathrm{KL}(P_{\theta'}(s_{t+1} \mid s_{1:t}) \,\|\, P_\theta(s_{t+1} \mid s_{1:t}))"
     ),
     run=neighbours,
-    inputs=NEIGHBOURING_INSTANCES,
+    experiments=[Experiment("drawn inputs", NEIGHBOURING_INSTANCES, refine=0.05)],
 )
 def chain_rule(pair: Neighbours) -> Equal:
     """The evidence in a path is the evidence in each of its steps, added up, however the actions were chosen."""
@@ -114,7 +112,7 @@ def chain_rule(pair: Neighbours) -> Equal:
     hypotheses={"2Δ < δ": lambda delta, gap: 2 * gap < delta, "δ ≤ 1/3": lambda delta: AtMost(delta, 1 / 3)},
     uses=["vtr.C4.chain-rule", "vtr.D1"],
     run=neighbours,
-    inputs=NEIGHBOURING_INSTANCES,
+    experiments=[Experiment("drawn inputs", NEIGHBOURING_INSTANCES, refine=0.05)],
 )
 def neighbouring_instances(pair: Neighbours) -> AtMost:
     """Only a visit to state 0 says anything about θ, and each is one toss of two nearly equal coins.

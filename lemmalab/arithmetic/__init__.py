@@ -1,0 +1,1 @@
+"""Numbers other than floats, on which a claim's own function runs unchanged: balls, and symbols."""

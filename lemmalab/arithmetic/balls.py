@@ -1,0 +1,165 @@
+"""Rigorous arithmetic, on python-flint: rationals for as long as they stay rational and short, and balls after that."""
+
+import math
+import operator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
+
+from lemmalab.arithmetic.number import Arithmetic, Number, Objects, Unsettled, Unsupported, using
+from lemmalab.arithmetic.rationals import short, spelled
+
+ROUNDED_BY = 2.0**-40  # the relative error allowed for a float such as math.sqrt(2), which the function brings in
+MAX_ROUNDED = 5000  # a function that brings in more of them is a simulation in floats
+MAX_OPERATIONS = 3 * 10**6  # a count rather than a time, so that every machine gives the same certificate
+RATIONAL_BITS = 16  # a rational becomes a ball once it is this many times longer than the precision
+
+_RATIONAL_AT = {"exp": (0, 1), "cos": (0, 1), "cosh": (0, 1), "log": (1, 0)}  # the others are 0 at 0
+
+
+class Balls(Arithmetic):
+    """An undefined value, such as log 0, is a ball that holds everything."""
+
+    def __init__(self, bits: int) -> None:
+        super().__init__()
+        self.bits = bits
+        self.operations = 0
+        self.rounded = 0  # how many floats of unknown accuracy came in
+        self.recorded = False  # whether the output of a learner did, which is entitled to its own rounding
+        self.exact = True  # whether every value so far was rational
+
+    @contextmanager
+    def active(self) -> Iterator[None]:
+        with ctx.workprec(self.bits), using(self):
+            yield
+
+    def inputs(self, values: Any) -> Any:
+        """Floats, as the rationals that they spell."""
+        self.spend(5 * np.size(values))
+        return np.frompyfunc(lambda x: Number(self.rational(spelled(float(x))), self), 1, 1)(values)
+
+    def spend(self, operations: int) -> None:
+        self.operations += operations
+        if self.operations > MAX_OPERATIONS or self.rounded > MAX_ROUNDED:
+            self.fail(Unsupported("it is too long a computation"))
+
+    def rational(self, q: Fraction) -> fmpq:
+        return fmpq(q.numerator, q.denominator)
+
+    def constant(self, x: float) -> Any:
+        if not math.isfinite(x):
+            return self._kept(arb(x))
+        if (q := short(x)) is not None:
+            return self.rational(q)
+        self.rounded += 1
+        return self._kept(arb(x, abs(x) * ROUNDED_BY))
+
+    def _kept(self, a: Any) -> Any:
+        self.spend(1)
+        if type(a) is fmpq and a.height_bits() <= RATIONAL_BITS * self.bits:
+            return a
+        self.exact = False
+        return arb(a)
+
+    def binary(self, operation: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
+        if operation is operator.pow:
+            return self._kept(self._power(a, b))
+        if operation is max or operation is min:
+            if (order := known_sign(a - b)) is not None:
+                return a if (order >= 0) == (operation is max) else b
+            return self._kept(arb(a).max(arb(b)) if operation is max else arb(a).min(arb(b)))
+        try:
+            return self._kept(operation(a, b))
+        except ZeroDivisionError:
+            return self._kept(arb.nan())
+
+    def _power(self, a: Any, b: Any) -> Any:
+        if type(b) is fmpq and type(a) is fmpq and (a or b >= 0):
+            if b.q == 1 and abs(b.p) * a.height_bits() <= RATIONAL_BITS * self.bits:
+                return a ** int(b.p)
+            if a in (0, 1):
+                return a
+            if b == fmpq(1, 2):
+                return self.unary("sqrt", a)
+        if type(b) is fmpq and b.q == 1 and 0 <= b <= 16:
+            return math.prod([arb(a)] * int(b.p), start=fmpq(1))  # arb's own power is undefined on a ball about 0
+        return arb(a) ** arb(b)
+
+    def unary(self, name: str, a: Any) -> Any:
+        if name == "abs":
+            return self._kept(abs(a))
+        if type(a) is fmpq:
+            if name == "floor":
+                return fmpq(a.floor())
+            if name == "sqrt" and a >= 0 and (a.p * a.q).is_square():
+                return fmpq((a.p * a.q).isqrt(), a.q)
+            point, value = _RATIONAL_AT.get(name, (0, 0))
+            if a == point:
+                return fmpq(value)
+            if name == "log" and abs(a - 1) < fmpq(1, 2):
+                name, a = "log1p", a - 1
+        return self._kept(getattr(arb(a), name)())
+
+    def sign(self, a: Any) -> int:
+        sign = known_sign(a)
+        return self.fail(Unsettled("a comparison within it is too close to call")) if sign is None else sign
+
+    def whole(self, a: Any) -> int:
+        if type(a) is fmpq:
+            return int(a.p) if a.q == 1 else self.fail(Unsupported("it needs an integer"))
+        return int(a.unique_fmpz()) if a.is_integer() else self.fail(Unsettled("it needs an integer"))
+
+    def _matrices(self, *arrays: Objects) -> list[Any]:
+        self.spend(sum(A.size * (1 + len(A) // 8) for A in arrays))
+        entries = [[self.raw(entry) for entry in A.flat] for A in arrays]
+        rational = all(type(entry) is fmpq for flat in entries for entry in flat)
+        small = rational and len(arrays[0]) * max(a.height_bits() for a in entries[0]) <= RATIONAL_BITS * self.bits
+        return [(fmpq_mat if small else arb_mat)(*A.shape, flat) for A, flat in zip(arrays, entries, strict=True)]
+
+    def det(self, A: Objects) -> Any:
+        return self._kept(self._matrices(A)[0].det())
+
+    def solve(self, A: Objects, B: Objects) -> list[list[Any]]:
+        left, right = self._matrices(A, B)
+        try:
+            return [[self._kept(entry) for entry in row] for row in left.solve(right).tolist()]
+        except ZeroDivisionError:
+            self.fail(Unsettled("a matrix is singular, or nearly"))
+
+    def eigenvalues(self, A: Objects) -> list[Any]:
+        """The roots of the midpoints' characteristic polynomial. By Weyl, the radii move none by more than their sum."""
+        self.spend(len(A) ** 4)
+        entries = [self.raw(A[max(i, j), min(i, j)]) for i in range(len(A)) for j in range(len(A))]
+        if not all(type(entry) is fmpq or entry.is_finite() for entry in entries):
+            self.fail(Unsettled("a matrix is not finite"))
+        radius = sum(entry.rad() for entry in entries if type(entry) is arb)
+        middles = [entry if type(entry) is fmpq else entry.mid().fmpq() for entry in entries]
+        roots: list[Any] = []
+        for factor, repeats in fmpq_mat(len(A), len(A), middles).charpoly().factor()[1]:
+            found = [-factor[0] / factor[1]] if factor.degree() == 1 else [z.real for z, _ in factor.complex_roots()]
+            roots += [self._kept(root + arb(0, radius.upper()) if radius else root) for root in found] * repeats
+        for end in reversed(range(len(roots))):  # a sorting network: overlapping balls have no order to sort by
+            for i in range(end):
+                roots[i : i + 2] = [self.binary(choice, *roots[i : i + 2]) for choice in (min, max)]
+        return roots
+
+    def is_definite(self, A: Objects) -> bool:
+        """A symmetric matrix is, when the coefficients of its characteristic polynomial alternate in sign."""
+        coefficients = self._matrices(np.where(np.tri(len(A), dtype=bool), A, A.T))[0].charpoly().coeffs()
+        return all(self.sign(c) == (-1) ** k for k, c in enumerate(reversed(coefficients)))
+
+
+def known_sign(a: Any) -> int | None:
+    """A comparison of balls that overlap is False both ways."""
+    return 1 if a > 0 else -1 if a < 0 else 0 if a == 0 else None
+
+
+def nearest_float(a: Any) -> float:
+    """For showing a value. No verdict rests on it."""
+    if type(a) is fmpq and abs(a) < 2**1023:
+        return int(a.p) / int(a.q)
+    return float(arb(a).mid()) if arb(a).is_finite() else math.nan

@@ -1,0 +1,50 @@
+"""Reaching the real numbers inside a claim's inputs."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from lemmalab.arithmetic.number import Number
+
+T = TypeVar("T")
+
+
+class Numeric:
+    """Marks a dataclass that can be rebuilt with other numbers in its fields. No other object is looked into."""
+
+
+def holds_numbers(value: object) -> bool:
+    """Whether it is a Number, or an array with one."""
+    if isinstance(value, np.ndarray):
+        return value.dtype == object and any(type(entry) is Number for entry in value.flat)
+    return type(value) is Number
+
+
+def mapped(value: T, reals: Callable[[Any], Any], others: Callable[[Any], Any] = lambda other: other) -> T:
+    """The value with `reals` applied to each real number or array of them, and `others` to its other leaves."""
+
+    def visit(part: Any) -> Any:
+        if type(part) in (list, tuple):
+            return type(part)(map(visit, part))
+        if type(part) is dict:
+            return {key: visit(entry) for key, entry in part.items()}
+        if isinstance(part, Numeric):
+            rebuilt: Any = part
+            names = [field.name for field in dataclasses.fields(rebuilt) if field.init]
+            return dataclasses.replace(rebuilt, **{name: visit(getattr(part, name)) for name in names})
+        is_real = isinstance(part, float) or (type(part) is np.ndarray and part.dtype == np.float64)
+        return reals(part) if is_real or holds_numbers(part) else others(part)
+
+    result: T = visit(value)
+    return result
+
+
+def copied(value: T) -> T:
+    """A copy that a claim may write into."""
+
+    def copy(part: Any) -> Any:
+        return part.copy() if isinstance(part, np.ndarray | set | bytearray) else part
+
+    return mapped(value, copy, copy)

@@ -1,0 +1,65 @@
+"""Symbolic arithmetic, on SymPy. A function that branches on its inputs cannot run in it."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+import sympy
+
+from lemmalab.arithmetic.number import Arithmetic, Objects, Unsupported
+from lemmalab.arithmetic.rationals import short
+
+MAX_OPERATIONS = 20_000
+
+_BY_NAME: dict[str, Callable[[Any], Any]] = {
+    "abs": sympy.Abs,
+    "log1p": lambda x: sympy.log(1 + x),
+    "expm1": lambda x: sympy.exp(x) - 1,
+}
+
+
+class Symbols(Arithmetic):
+    def __init__(self) -> None:
+        super().__init__()
+        self.operations = 0
+
+    def rational(self, q: Fraction) -> Any:
+        return sympy.Rational(q.numerator, q.denominator)
+
+    def constant(self, x: float) -> Any:
+        if not math.isfinite(x) or (q := short(x)) is None:
+            self.fail(Unsupported(f"it holds the rounded constant {x!r}; compute that with lemmalab.maths"))
+        return self.rational(q)
+
+    def binary(self, operation: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
+        self.operations += 1
+        if self.operations > MAX_OPERATIONS:
+            self.fail(Unsupported("it is too long a computation"))
+        return {max: sympy.Max, min: sympy.Min}.get(operation, operation)(a, b)  # type: ignore[call-overload]
+
+    def unary(self, name: str, a: Any) -> Any:
+        return (_BY_NAME.get(name) or getattr(sympy, name))(a)
+
+    def sign(self, a: Any) -> int:
+        if not (a.is_positive or a.is_negative or a.is_zero):
+            self.fail(Unsupported("it branches on its inputs"))
+        return 1 if a.is_positive else -1 if a.is_negative else 0
+
+    def whole(self, a: Any) -> int:
+        return int(a) if a.is_Integer else self.fail(Unsupported("it uses an input as a count or an index"))
+
+    def _matrix(self, A: Objects) -> Any:
+        return sympy.Matrix(*A.shape, [self.raw(entry) for entry in A.flat])
+
+    def det(self, A: Objects) -> Any:
+        return self._matrix(A).det(method="berkowitz")
+
+    def solve(self, A: Objects, B: Objects) -> list[list[Any]]:
+        return list((self._matrix(A).adjugate() * self._matrix(B) / self.det(A)).tolist())
+
+    def eigenvalues(self, A: Objects) -> list[Any]:
+        self.fail(Unsupported("it takes eigenvalues"))
+
+    def is_definite(self, A: Objects) -> bool:
+        return bool(self._matrix(A).is_positive_definite)

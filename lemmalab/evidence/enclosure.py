@@ -1,0 +1,126 @@
+"""Both sides in rigorous arithmetic, at a precision that rises until they are told apart."""
+
+import math
+import warnings
+from fractions import Fraction
+from numbers import Rational
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import arb, fmpq
+
+from lemmalab.arithmetic.balls import Balls, known_sign, nearest_float
+from lemmalab.arithmetic.containers import copied, holds_numbers, mapped
+from lemmalab.arithmetic.number import Unsettled, Unsupported
+from lemmalab.claims.definition import Check
+from lemmalab.claims.measurement import SMALLEST_DENOMINATOR, TOLERANCE, Entries, Measurement
+from lemmalab.claims.result import Precision
+from lemmalab.evidence.case import Inputs
+
+PRECISIONS = (128, 512, 4096)  # in bits; the last resolves the cube of the smallest float
+AGREEMENT = fmpq(1, 10**100)  # sides that agree this far are an equality case, which no precision will settle
+NOTHING = fmpq(1, 10**1000)  # the same, for sides that are both 0
+
+
+class Enclosures:
+    """Evaluates checks rigorously, and counts the work."""
+
+    def __init__(self, *, lift_integers: bool) -> None:
+        # A rational integer makes n/3 and np.log(n) rigorous, but only a true int can seed a generator, say.
+        self._attempts = (True, False) if lift_integers else (False,)
+        self.operations = 0
+
+    def __call__(self, check: Check, inputs: Inputs, *, tolerant: bool = False) -> Measurement | None:
+        """None if the function cannot be evaluated this way. With tolerant, the floats' tolerance applies."""
+        for lift_integers in self._attempts:
+            for bits in PRECISIONS:
+                balls = Balls(bits)
+                balls.recorded = tolerant
+                try:
+                    return _evaluated(check, inputs, balls, lift_integers)
+                except Exception:
+                    if not isinstance(balls.fault, Unsettled):
+                        break
+                finally:
+                    self.operations += balls.operations
+            if not (lift_integers and _has_integers(inputs)):
+                break
+        return None
+
+
+def _is_integer(value: object) -> bool:
+    return type(value) is int or (isinstance(value, np.ndarray | np.integer) and value.dtype.kind in "iu")
+
+
+def _has_integers(inputs: Inputs) -> bool:
+    leaves: list[object] = []
+    mapped(inputs, lambda real: real, lambda leaf: leaves.append(leaf) or leaf)  # type: ignore[func-returns-value]
+    return any(map(_is_integer, leaves))
+
+
+def _evaluated(check: Check, inputs: Inputs, balls: Balls, lift_integers: bool) -> Measurement:
+    def other(value: Any) -> Any:
+        if _is_integer(value) or isinstance(value, Fraction):
+            return balls.lift(value) if lift_integers else value
+        if not (value is None or isinstance(value, str | bool) or getattr(value, "dtype", None) == np.bool_):
+            balls.rounded += 1  # an object of unknown kind, which may hold floats
+        return value
+
+    with balls.active(), warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        entries = Entries(check(mapped(copied(inputs), balls.inputs, other)))
+        sides = [entries.lhs, entries.rhs]
+        whole = all(isinstance(entry, Rational) for side in sides for entry in side)
+        followed = any(map(holds_numbers, sides)) or (whole and (lift_integers or balls.recorded))
+        if entries.floor is not None or not followed:
+            balls.fail(Unsupported("its sides were computed in floats"))
+        return _measured(entries, balls)
+
+
+class _Entry(NamedTuple):
+    lhs: float
+    rhs: float
+    excess: float
+    ratio: float
+    state: str  # violated, holds, agrees, blurred or open
+
+
+def _measured(entries: Entries, balls: Balls) -> Measurement:
+    scales = entries.rhs if entries.scale is None else entries.scale
+    raw = zip(*(map(balls.raw, values) for values in (entries.lhs, entries.rhs, scales)), strict=True)
+    judged = [_judged(lhs, rhs, unit, entries, balls) for lhs, rhs, unit in raw]
+    lhs, rhs, excess, ratios = np.array([entry[:4] for entry in judged]).reshape(-1, 4).T
+    states = np.array([entry.state for entry in judged], dtype=str)
+    violated = states == "violated"
+    if balls.bits != PRECISIONS[-1] and np.isin(states, ["blurred", "open"]).any():
+        balls.fail(Unsettled("its sides are not known well enough"))
+    if not np.isfinite([lhs, rhs]).all():
+        balls.fail(Unsupported("a side is undefined, or too large for a float"))
+    precision: Precision = "float" if balls.rounded else "exact" if balls.exact else "interval"
+    undecided = f"{balls.bits} bits of precision did not tell the sides apart" * bool((states == "open").any())
+    informative = ~entries.trivial & (states != "blurred")
+    agrees = bool(np.isin(states, ["agrees", "blurred"]).any())
+    return Measurement(
+        entries, lhs, rhs, excess, violated, informative, ratios, precision, undecided, agrees, balls.recorded
+    )
+
+
+def _judged(lhs: Any, rhs: Any, unit: Any, entries: Entries, balls: Balls) -> _Entry:
+    excess = lhs - rhs if entries.is_bound else abs(lhs - rhs)
+    size = arb(lhs).abs_upper().max(arb(rhs).abs_upper())
+    allowed = size.max(1) * TOLERANCE if balls.recorded else 0
+    sign, blur = known_sign(excess - allowed), arb(excess).rad()
+
+    # A float that the function brought in leaves a blur that no precision removes.
+    sharp = blur <= size * (TOLERANCE if balls.rounded else 2.0**-60) or (balls.recorded and blur < TOLERANCE)
+    if sign is not None and (sharp or balls.bits == PRECISIONS[-1]):
+        state = "violated" if sign > 0 else "holds"
+    elif (sharp and balls.rounded) or blur <= size * AGREEMENT or blur < NOTHING:
+        state = "agrees"
+    else:
+        state = "blurred" if balls.rounded else "open"
+    if state == "violated" and nearest_float(excess) == 0:
+        state = "blurred"  # by less than the smallest float, so nothing could be shown or checked against rounding
+
+    rated = entries.is_bound and sharp and unit > (arb(SMALLEST_DENOMINATOR) if balls.recorded else 0)
+    ratio = nearest_float((lhs if entries.scale is None else unit + excess) / unit) if rated else math.nan
+    return _Entry(nearest_float(lhs), nearest_float(rhs), nearest_float(excess), ratio, state)

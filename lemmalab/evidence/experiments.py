@@ -1,0 +1,105 @@
+"""Conducting a claim's experiments, and rechecking its saved witnesses."""
+
+import hashlib
+import math
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from lemmalab.claims.definition import Claim, Experiment
+from lemmalab.claims.instances import witnesses
+from lemmalab.evidence.case import Case, evaluate, failed_case
+from lemmalab.evidence.findings import Findings, count, settled, tightest_of
+from lemmalab.evidence.polish import polish, polished
+from lemmalab.evidence.rates import Runs, rate_test
+from lemmalab.evidence.recheck import NOISY, Recheck
+from lemmalab.evidence.search import Search
+
+SAVED = "saved witnesses"
+FEWEST_CASES = 10
+
+
+@dataclass(frozen=True)
+class Profile:
+    """The budgets of an experiment whose effort and refine are 1."""
+
+    cases: int
+    starts: int
+    probes: int
+    runs: int  # to hunt for the worst instance of a claim with a failure rate, and as many again to confirm it
+
+
+PROFILES = {
+    "quick": Profile(cases=60, starts=4, probes=2_000, runs=600),
+    "default": Profile(cases=300, starts=12, probes=20_000, runs=4_000),
+    "deep": Profile(cases=3_000, starts=48, probes=100_000, runs=30_000),
+}
+
+
+def conduct(claim: Claim, experiment: Experiment, *, profile: str, seed: int) -> list[Findings]:
+    full, refine = PROFILES[profile], experiment.refine
+    cases = max(FEWEST_CASES, math.ceil(full.cases * experiment.effort))
+    budget = replace(full, cases=cases, probes=int(full.probes * refine), runs=int(full.runs * refine))
+    # The reading is left out, so that both readings start from the same draws.
+    own_seed = int.from_bytes(hashlib.sha256(f"{seed}/{claim.id}/{experiment.name}".encode()).digest()[:8])
+    try:
+        return (_always if experiment.failure_rate is None else _mostly)(claim, experiment, budget, own_seed)
+    except Exception as error:  # from a strategy; the claim's own exceptions are outcomes already
+        return [_failure(experiment.name, error)]
+
+
+def _always(claim: Claim, experiment: Experiment, budget: Profile, seed: int) -> list[Findings]:
+    recheck, search = Recheck(claim), Search(claim, experiment, cases=budget.cases, seed=seed)
+    drawn = replace(found(experiment.name, search.explore(), recheck, experiment), shrink=search.shrink)
+    if not budget.probes:
+        return [drawn]
+    ends, probes = polish(claim, experiment, drawn.cases, starts=budget.starts, probes=budget.probes, seed=seed)
+    # The polish seeks out whatever noise there is, so noise that only it met says nothing about the claim.
+    ends = [case for case in map(recheck, ends) if case.outcome.reason != NOISY] if ends else []
+    if not ends:
+        return [drawn]
+    refined = found(polished(experiment), ends, recheck, experiment)
+    refined.evidence.probes = probes
+    return [drawn, refined]
+
+
+def _mostly(claim: Claim, experiment: Experiment, budget: Profile, seed: int) -> list[Findings]:
+    """One test over all the drawn instances, and one of the worst among them, on fresh runs."""
+    runs = Runs(claim, experiment, seed=seed)
+
+    def tested(name: str, cases: list[Case]) -> Findings:
+        tightest = tightest_of(list(cases), Recheck(claim))
+        evidence = count(name, cases, tightest)
+        judged = [runs.allowed(case.drawn or {}) for case in cases if case.status in ("holds", "violated", "trivial")]
+        allowed = round(fmean(judged or [1]), 12)
+        evidence.rate = (
+            rate_test(failures=evidence.violations, runs=evidence.cases, allowed=allowed) if judged else None
+        )
+        return Findings(evidence, cases, tightest)
+
+    instances = runs.instances(budget.cases)
+    pooled = tested(experiment.name, runs.once_each(instances))
+    if not budget.runs or (worst := runs.worst(instances, pooled.cases, budget=budget.runs)) is None:
+        return [pooled]
+    name, probes = f"{experiment.name}, the worst", runs.spent - len(instances)
+    confirmed = tested(name, runs.once_each([worst] * budget.runs, origin=name))
+    confirmed.evidence.probes = probes
+    return [pooled, confirmed]
+
+
+def saved(claim: Claim) -> list[Findings]:
+    try:
+        cases = [evaluate(claim, inputs, origin=f"witnesses/{path.name}") for path, inputs in witnesses(claim)]
+    except Exception as error:
+        return [_failure(SAVED, error)]
+    return [found(SAVED, cases, Recheck(claim))] if cases else []
+
+
+def found(name: str, cases: list[Case], recheck: Recheck, experiment: Experiment | None = None) -> Findings:
+    cases = settled(cases, recheck)
+    tightest = tightest_of(cases, recheck)
+    return Findings(count(name, cases, tightest), cases, tightest, recheck, experiment)
+
+
+def _failure(name: str, error: Exception) -> Findings:
+    cases = [failed_case(name, error)]
+    return Findings(count(name, cases, None), cases, None)

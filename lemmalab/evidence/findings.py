@@ -1,0 +1,114 @@
+"""What one source of cases saw, once the cases that matter have been rechecked."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from lemmalab.claims.definition import Experiment
+from lemmalab.claims.result import Evidence
+from lemmalab.evidence.case import Case
+from lemmalab.evidence.recheck import STRENGTH, Recheck
+from lemmalab.evidence.simplify import simplified
+
+UNCERTIFIED = 3  # after this many violations that stand only in floats, no more are tried for a certificate
+OPERATIONS_ON_DOUBTS = 500_000  # rigorous operations, on cases that floats passed but could not tell
+TIGHTEST_TRIED = 40
+
+
+@dataclass(frozen=True)
+class Findings:
+    evidence: Evidence
+    cases: list[Case]
+    tightest: Case | None
+    recheck: Recheck | None = None
+    experiment: Experiment | None = None  # whose spaces the cases came from
+    shrink: Callable[[str], list[Case]] | None = None
+
+    @property
+    def refutes_at(self) -> int:
+        return self.evidence.rate.refutes_at if self.evidence.rate else 1
+
+    @property
+    def refutes(self) -> bool:
+        return self.evidence.violations >= self.refutes_at
+
+    @property
+    def could_refute(self) -> bool:
+        return self.evidence.informative >= self.refutes_at
+
+    def shown(self, status: str) -> Case:
+        """Of the cases with this status, the shortest with the strongest certificate."""
+        return _best([case for case in self.cases if case.status == status])
+
+    def smallest(self, status: str) -> Case:
+        """The same, after shrinking and rounding."""
+        case = self.shown(status)
+        if self.recheck and self.shrink:
+            shrunk = _until_one_stands(self.shrink(status), status, self.recheck)
+            case = _best([*(near for near in shrunk if near.status == status), case])
+        if self.recheck and self.experiment and status == "violated":
+            case = simplified(case, self.experiment, self.recheck)
+        return case
+
+
+def is_certified(case: Case) -> bool:
+    return STRENGTH.index(case.outcome.precision) > 0
+
+
+def _best(cases: Iterable[Case]) -> Case:
+    return min(cases, key=lambda case: (not is_certified(case), not case.rechecked, len(case.text)))
+
+
+def settled(cases: Sequence[Case], recheck: Recheck) -> list[Case]:
+    """Recheck what could change the verdict. Once a violation is certified, the others are counted as floats saw them."""
+    cases = list(cases)
+    for status in ("violated", "undecided"):
+        cases = _until_one_stands(cases, status, recheck)
+    limit = recheck.enclose.operations + OPERATIONS_ON_DOUBTS
+    for i in sorted(range(len(cases)), key=lambda i: -(cases[i].reach or 0)):
+        if recheck.claim.run or recheck.enclose.operations > limit:
+            break
+        if cases[i].doubtful and cases[i].status in ("holds", "trivial"):
+            cases[i] = recheck(cases[i])
+    return cases
+
+
+def _until_one_stands(cases: Sequence[Case], status: str, recheck: Recheck) -> list[Case]:
+    cases, standing = list(cases), 0
+    for i in sorted(range(len(cases)), key=lambda i: len(cases[i].text)):
+        if cases[i].status == status:
+            cases[i] = recheck(cases[i])
+            standing += cases[i].status == status
+            if standing >= (UNCERTIFIED if status == "violated" else 1) or (
+                cases[i].status == status and is_certified(cases[i])
+            ):
+                break
+    return cases
+
+
+def tightest_of(cases: list[Case], recheck: Recheck) -> Case | None:
+    """The case with the largest tightness that survives a recheck. Those that are tried are replaced in the list."""
+
+    def top(indices: Iterable[int]) -> int | None:
+        rated = [i for i in indices if cases[i].outcome.tightness is not None]
+        return max(rated, key=lambda i: round(cases[i].outcome.tightness or 0, 12), default=None)
+
+    for _ in range(TIGHTEST_TRIED):
+        if (i := top(range(len(cases)))) is None or cases[i].rechecked:
+            break
+        cases[i] = recheck(cases[i], for_tightness=True)
+    i = top(i for i, case in enumerate(cases) if case.rechecked)
+    return None if i is None else cases[i]
+
+
+def count(name: str, cases: Iterable[Case], tightest: Case | None) -> Evidence:
+    n = Counter(case.status for case in cases)
+    return Evidence(
+        name=name,
+        cases=n["holds"] + n["violated"] + n["trivial"],
+        informative=n["holds"] + n["violated"],
+        violations=n["violated"],
+        undecided=n["undecided"],
+        unmet=n["unmet"],
+        tightness=tightest.outcome.tightness if tightest else None,
+    )

@@ -1,0 +1,50 @@
+"""Is each hypothesis needed? Drop it, keep the others, and search again."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lemmalab.arithmetic.containers import copied
+from lemmalab.claims.definition import Claim, Experiment
+from lemmalab.claims.result import Necessity
+from lemmalab.evidence.case import Case, measured
+from lemmalab.evidence.examples import example
+from lemmalab.evidence.experiments import conduct
+from lemmalab.evidence.findings import Findings
+from lemmalab.evidence.verdicts import decide
+
+
+def drop(
+    claim: Claim, name: str, experiments: Sequence[Experiment], *, profile: str, seed: int, file: str
+) -> tuple[Necessity, list[Findings]]:
+    """What the search finds, and its findings again if they refute the claim with the hypothesis kept."""
+    others = {other: hypothesis for other, hypothesis in claim.hypotheses.items() if other != name}
+    weaker = replace(claim, hypotheses=others, without={}, prove=False)
+    if name in claim.without:
+        first = claim.experiments[0]
+        experiments = [replace(first, inputs={**first.inputs, **claim.without[name]})]
+    findings = [found for e in experiments for found in conduct(weaker, e, profile=profile, seed=seed)]
+
+    def fails_it(case: Case) -> bool:
+        try:
+            answer = measured(claim.conditions[name], copied(case.inputs))
+        except Exception:
+            return False
+        return bool(answer.violated.any() or (answer.excess > 1e-12 * answer.size).any())
+
+    cases = [case for found in findings for case in found.cases]
+    outside = sum(case.status in ("holds", "violated") and fails_it(case) for case in cases)
+    decision = decide(findings)
+    shown = example(weaker, decision.case, file) if decision.case else None
+    necessity = Necessity(hypothesis=name, finding="needed", reason="", outside=outside, counterexample=shown)
+    if decision.verdict == "refuted" and decision.case and decision.case.status == "violated":
+        if decision.certificate == "statistical" or fails_it(decision.case):
+            return necessity.model_copy(update={"reason": decision.reason}), []
+        reason = "this search met a violation with the hypothesis kept"
+        return necessity.model_copy(update={"finding": "undecided", "reason": reason}), findings
+    if decision.verdict == "undecided":
+        update = {"finding": "undecided", "reason": decision.reason}
+    elif outside:
+        update = {"finding": "no counterexample", "reason": f"{outside:,} cases outside it could have failed"}
+    else:
+        update = {"finding": "not reached", "reason": "no case fell outside it alone; give wider spaces in `without`"}
+    return necessity.model_copy(update=update), []

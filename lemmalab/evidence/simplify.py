@@ -1,0 +1,70 @@
+"""Making a counterexample easy to check by hand: fewer entries, and short rationals, for as long as it survives."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+
+from lemmalab.arithmetic.containers import copied
+from lemmalab.claims.definition import Experiment
+from lemmalab.claims.fields import plain
+from lemmalab.claims.spaces.base import Rounding, Space
+from lemmalab.evidence.case import Case, Inputs, try_case
+from lemmalab.evidence.coordinates import movable, needs
+from lemmalab.evidence.drawing import space_of
+from lemmalab.evidence.recheck import STRENGTH, Recheck
+
+ROUNDINGS = [Rounding(digits, own) for digits in (1, 2, 3, 4, 6, 8, 10, 12) for own in (False, True)]
+MAX_SHORTENINGS = 100
+
+
+def simplified(case: Case, experiment: Experiment, recheck: Recheck) -> Case:
+    """The shortest rounding with the strongest certificate. A rounded value never leaves its space."""
+
+    def tried(values: Inputs) -> Case | None:
+        near = try_case(recheck.claim, experiment, copied(values), origin=case.origin)
+        if near.status == "violated" or (near.doubtful and (near.reach or 0) > 1):
+            near = recheck(near)
+        return near if near.status == "violated" else None
+
+    def strength(case: Case) -> int:
+        return min(STRENGTH.index(case.outcome.precision), 1)
+
+    if case.drawn is None:
+        return case
+    for _ in range(MAX_SHORTENINGS):
+        shorter = (near for values in _shortenings(experiment, case.drawn or {}) if (near := tried(values)))
+        if (near := next(shorter, None)) is None or strength(near) < strength(case):
+            break
+        case = near
+    survivors = []
+    for values in _roundings(experiment, case.drawn or {}):
+        if near := tried(values):
+            survivors.append(near)
+            if strength(near) or (recheck.claim.run and not strength(case)):
+                break
+    return max([*survivors, case], key=strength)
+
+
+def _shortenings(experiment: Experiment, values: Inputs) -> Iterator[Inputs]:
+    needed = set[str]().union(*map(needs, experiment.inputs.values()))
+    for name, space in movable(experiment.inputs, values).items():
+        if name not in needed:
+            yield from (values | {name: value} for value in space.shorter(values[name]))
+
+
+def _roundings(experiment: Experiment, values: Inputs) -> Iterator[Inputs]:
+    spaces, seen = movable(experiment.inputs, values), set()
+    for rounding in ROUNDINGS if spaces else []:
+        near = dict(values)
+        with suppress(Exception):  # a later space may be empty, or of another shape, once an earlier input is rounded
+            for name, before in spaces.items():
+                space = space_of(experiment.inputs[name], near)
+                if not (isinstance(space, Space) and space.sizes == before.sizes):
+                    break
+                near[name] = space.rounded(values[name], rounding)
+                if near[name] is None:
+                    break
+            else:
+                if (text := json.dumps(plain({name: near[name] for name in spaces}))) not in seen:
+                    seen.add(text)
+                    yield near

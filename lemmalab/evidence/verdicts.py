@@ -1,0 +1,60 @@
+"""From what the experiments found to a verdict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lemmalab.claims.result import Certificate, Verdict
+from lemmalab.evidence.case import Case
+from lemmalab.evidence.findings import Findings, is_certified
+
+TOO_SMALL = "; their sides are too small for floats to tell apart, so rescale the claim or write it with lemmalab.maths"
+
+
+@dataclass(frozen=True)
+class Decision:
+    verdict: Verdict
+    reason: str
+    case: Case | None = None  # the one that shows it
+    certificate: Certificate | None = None
+
+
+def decide(findings: Sequence[Findings]) -> Decision:
+    if refuting := [found for found in findings if found.refutes]:
+        return _refutation(refuting, findings)
+    for found in findings:
+        if found.evidence.undecided:
+            case = found.smallest("undecided")
+            return Decision("undecided", case.outcome.reason, case)
+    return _without_refutation(findings)
+
+
+def _totals(findings: Sequence[Findings]) -> tuple[int, int]:
+    return sum(found.evidence.violations for found in findings), sum(found.evidence.cases for found in findings)
+
+
+def _refutation(refuting: Sequence[Findings], findings: Sequence[Findings]) -> Decision:
+    if test := (evidence := refuting[-1].evidence).rate:
+        share = f"{evidence.violations:,} of {evidence.cases:,} runs ({evidence.name})"
+        reason = f"violated in {share}, where a rate of {test.allowed:.3g} is allowed"
+        return Decision("refuted", reason, refuting[-1].smallest("violated"), "statistical")
+    case = max(refuting, key=lambda found: is_certified(found.shown("violated"))).smallest("violated")
+    violations, cases = _totals(findings)
+    return Decision("refuted", f"violated in {violations:,} of {cases:,} cases", case, case.outcome.precision)
+
+
+def _without_refutation(findings: Sequence[Findings]) -> Decision:
+    violations, cases = _totals(findings)
+    seen = [case for found in findings for case in found.cases]
+    if not cases:
+        lacking = next((case.outcome.reason for case in seen if case.status == "not-run"), None)
+        return Decision("not-run", lacking) if lacking else Decision("vacuous", "no case met the hypotheses")
+    if not any(found.could_refute for found in findings):
+        if violations:
+            return Decision("undecided", f"violated in {violations:,} of {cases:,} runs, too few to test a rate")
+        if informative := sum(found.evidence.informative for found in findings):
+            return Decision("vacuous", f"only {informative:,} runs could have failed, too few to test a rate")
+        tiny = any(case.status == "trivial" and case.reach is not None for case in seen)
+        return Decision("vacuous", f"none of the {cases:,} cases could have failed{TOO_SMALL * tiny}")
+    if violations:
+        return Decision("holds", f"violated in {violations:,} of {cases:,} runs, not enough to refute the rate")
+    return Decision("holds", f"no violation in {cases:,} case{'s' * (cases != 1)}")

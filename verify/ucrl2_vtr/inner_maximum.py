@@ -1,0 +1,90 @@
+"""The reference's inner problem: x ↦ max ⟨θ, x⟩ over the θ in an ellipsoid that make every row a distribution."""
+
+from collections.abc import Callable
+
+import clarabel
+import numpy as np
+from scipy import sparse
+
+from lemmalab.arithmetic.number import Unsupported, current
+from lemmalab.maths import Array, Value, largest, maximum, sqrt
+
+
+def inner_maximum(features: Array, center: Array, gram: Array, radius: float) -> Callable[[Array], Value]:
+    return (OnASegment if current() else ByConeProgram)(features, center, gram, radius)
+
+
+class ByConeProgram:
+    """In floats, for any model."""
+
+    def __init__(self, features: Array, center: Array, gram: Array, radius: float) -> None:
+        d = len(center)
+        masses = np.unique(features.sum(axis=2).reshape(-1, d).round(12), axis=0)
+        entries = np.unique(features.reshape(-1, d), axis=0)
+        entries = entries[entries.any(axis=1)]
+        root = np.linalg.cholesky(gram).T / radius
+        A = np.vstack([masses, -entries, np.zeros(d), root])
+        b = np.concatenate([np.ones(len(masses)), np.zeros(len(entries)), [1], root @ center])
+        cones = [
+            clarabel.ZeroConeT(len(masses)),
+            clarabel.NonnegativeConeT(len(entries)),
+            clarabel.SecondOrderConeT(d + 1),
+        ]
+        settings = clarabel.DefaultSettings()
+        settings.verbose = settings.presolve_enable = False
+        self.solver = clarabel.DefaultSolver(
+            sparse.csc_array((d, d)), np.ones(d), sparse.csc_array(A), b, cones, settings
+        )
+
+    def __call__(self, x: Array) -> float:
+        if not x.any():
+            return 0.0
+        self.solver.update(q=-x)
+        solution = self.solver.solve()
+        if str(solution.status) not in ("Solved", "AlmostSolved"):
+            raise ArithmeticError(f"the reference's cone program ended as {solution.status}")
+        return float(x @ solution.x)
+
+
+class OnASegment:
+    """Rigorously, for a model with at most one unknown: the valid θ then lie on a line, and the maximum at an end."""
+
+    def __init__(self, features: Array, center: Array, gram: Array, radius: float) -> None:
+        d = len(center)
+        origin, direction = _line_of_unit_mass(features.sum(axis=2).reshape(-1, d))
+        entries, offset = features.reshape(-1, d), origin - center
+        heights, slopes = entries @ origin, entries @ direction  # the probabilities are heights + z·slopes
+        a, b, c = direction @ gram @ direction, direction @ gram @ offset, offset @ gram @ offset - radius**2
+        low = high = 0
+        if direction.any():  # the ellipsoid is a z² + 2 b z + c ≤ 0
+            reach = sqrt(b**2 - a * c)
+            low = largest([(-b - reach) / a, *(-heights[slopes > 0] / slopes[slopes > 0])])
+            high = -largest([(b - reach) / a, *(heights[slopes < 0] / slopes[slopes < 0])])
+        if not (low <= high if direction.any() else c <= 0) or (heights[slopes == 0] < 0).any():
+            raise Unsupported("the ellipsoid holds no valid kernel")
+        self.ends = origin + low * direction, origin + high * direction
+
+    def __call__(self, x: Array) -> Value:
+        return maximum(x @ self.ends[0], x @ self.ends[1])
+
+
+def _line_of_unit_mass(masses: Array) -> tuple[Array, Array]:
+    """A point and a direction, which may be 0, for {θ : masses @ θ = 1}. Gauss-Jordan elimination, in rationals."""
+    d = masses.shape[1]
+    rows, pivots = np.column_stack([masses, 0 * masses[:, 0] + 1]), list[int]()
+    for j in range(d + 1):
+        r = len(pivots)
+        if (below := np.flatnonzero(rows[r:, j])).size:
+            rows[[r, r + below[0]]] = rows[[r + below[0], r]]
+            pivot = rows[r] / rows[r, j]
+            rows = rows - np.outer(rows[:, j], pivot)
+            rows[r] = pivot
+            pivots.append(j)
+    free = [j for j in range(d) if j not in pivots]
+    if d in pivots or len(free) > 1:
+        raise Unsupported("the valid kernels are not a point or a segment")
+    origin, direction = 0 * masses[0], 0 * masses[0]
+    origin[pivots] = rows[: len(pivots), d]
+    for j in free:
+        direction[pivots], direction[j] = -rows[: len(pivots), j], direction[j] + 1
+    return origin, direction
