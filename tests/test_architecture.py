@@ -22,7 +22,7 @@ def imports_under(folder):
         ("verify", ("lemmalab.algorithms", "algorithms")),
         *(
             (f"lemmalab/{part}", ("lemmalab.mdp", "lemmalab.runs", "lemmalab.verify", "lemmalab.algorithms"))
-            for part in ("claims", "evidence", "report")
+            for part in ("arithmetic", "claims", "evidence", "report")
         ),
     ],
 )

@@ -64,7 +64,8 @@ def test_an_unknown_id_gets_the_nearest():
 def test_eval_gives_both_sides(evaluate):
     result = evaluate(COINS, "--json")
     sides = {"lhs": pytest.approx(0.8303656034108254), "rhs": pytest.approx(0.81)}
-    assert json.loads(result.stdout) == {"claim": "vtr.D1", "reading": "printed", **sides, "holds": False, "unmet": []}
+    verdict = {"holds": False, "unmet": [], "certificate": "interval"}
+    assert json.loads(result.stdout) == {"claim": "vtr.D1", "reading": "printed", **sides, **verdict}
     assert result.exit_code == 1
 
 
@@ -83,7 +84,17 @@ def test_sides_that_cannot_be_computed_are_undecided(evaluate):
 
 def test_rounding_does_not_refute_a_true_lemma(evaluate):
     result = evaluate(instance("lsvi.D1", features=[[1, 1], [1, 1.000001], [1, 1]], ridge=1e-25))
-    assert "undecided: ArithmeticError: the matrix is too ill-conditioned" in result.stdout
+    assert (result.exit_code, result.stdout) == (0, "lsvi.D1 (printed) holds: lhs = 2, rhs = 2\n")
+
+
+@pytest.mark.parametrize("file", sorted(WITNESSES.glob("*.json")), ids=lambda file: file.stem)
+def test_every_saved_counterexample_is_certified(file):
+    assert json.loads(lemmalab("eval", file, "--json").stdout)["certificate"] in ("exact", "interval")
+
+
+def test_a_hypothesis_that_fails_within_the_floats_tolerance_is_named(evaluate):
+    result = evaluate(instance("lsvi.eq25", x="1.00000000001"))
+    assert "outside the hypothesis x ≤ 1 (1.00000000001 against 1)" in result.stdout
 
 
 def test_a_shortfall_at_another_radius_is_not_passed_off_as_a_counterexample(evaluate):

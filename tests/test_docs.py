@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from lemmalab import mdp, runs, spaces
+from lemmalab import maths, mdp, runs, spaces
 from lemmalab.claims.discovery import built_in_claims
 
 ROOT = Path(__file__).parents[1]
@@ -16,13 +16,14 @@ def page(name):
 
 
 def python_in(name):
-    [code] = re.findall(r"```python\n(.*?)```", page(name), flags=re.DOTALL)
-    return code
+    return "\n\n".join(re.findall(r"```python\n(.*?)```", page(name), flags=re.DOTALL))
 
 
-def test_the_example_claims_hold(pytester):
-    pytester.makepyfile(python_in("docs/writing-claims.md"))
+def test_the_example_claims_hold_and_the_suggested_changes_break_them(pytester):
+    pytester.makepyfile(code := python_in("docs/your-paper.md"))
     pytester.runpytest_subprocess().assert_outcomes(passed=3)
+    pytester.makepyfile(code.replace("2 * maths", "1.4 * maths").replace("2 * n", "8 * n"))
+    pytester.runpytest_subprocess("-k", "not more").assert_outcomes(failed=2)
 
 
 def test_the_recorder_example_runs(capsys):
@@ -40,4 +41,4 @@ def test_the_table_of_results_has_every_row(name):
 
 def test_every_exported_name_is_documented():
     docs = page("docs/reference.md") + page("docs/writing-claims.md")
-    assert not [name for module in (mdp, runs, spaces) for name in module.__all__ if f"`{name}" not in docs]
+    assert not [name for module in (maths, mdp, runs, spaces) for name in module.__all__ if f"`{name}" not in docs]

@@ -9,7 +9,7 @@ from hypothesis import assume
 from hypothesis import strategies as st
 from scipy import sparse
 
-from lemmalab import AtMost, claim, spaces
+from lemmalab import AtMost, claim, maths, spaces
 from lemmalab.claims.definition import Experiment
 from lemmalab.claims.result import Erratum
 from lemmalab.errors import CannotJudge
@@ -38,7 +38,7 @@ def test_a_true_claim_holds_with_its_slack():
 
 def test_a_false_claim_keeps_its_smallest_and_its_worst_instance():
     result = judged(lambda n: AtMost(n, 100), {"n": spaces.integers(0, 1000)})
-    assert (result.verdict, result.expected, result.certificate) == ("refuted", False, "float")
+    assert (result.verdict, result.expected, result.certificate) == ("refuted", False, "exact")
     assert result.counterexample.inputs == {"n": 101}
     assert result.tightest.inputs["n"] > 500
 
@@ -51,6 +51,7 @@ def test_a_repeated_case_is_counted_once():
     ("function", "reason"),
     [
         (lambda x: AtMost(math.nan if x > 0.5 else 0, 1), "NaN"),
+        (lambda x: AtMost(maths.log(x - 0.5), 1), "NaN"),
         (lambda x: AtMost(0 / x, 1), "ZeroDivisionError"),
         (lambda x: x <= 1, "must return AtMost"),
         (lambda x: None, "must return AtMost"),
@@ -82,7 +83,7 @@ def test_a_hypothesis_must_give_a_truth_value():
     [
         (lambda x: AtMost(x, 2), {"hypotheses": {"never": lambda x: x > 5}}),
         (lambda x: AtMost(x, 2, trivial=True), {}),
-        (lambda x: AtMost(2e-15 * (1 + x), 1e-15), {}),
+        (lambda x: AtMost(2e-15 * math.exp(x), 1e-15), {}),
     ],
 )
 def test_a_claim_that_could_not_fail_is_vacuous_and_not_a_pass(function, options):
@@ -155,6 +156,10 @@ def test_an_input_that_json_cannot_hold_gets_no_instance_file():
         ({"experiments": [Experiment("e", {"y": spaces.reals(0, 1)})]}, "do not fit"),
         ({"experiments": [Experiment("e", {"x": (0, 1)})]}, r"x=\(0, 1\)"),
         ({"hypotheses": {"h": lambda z: True}}, "function of x"),
+        ({"hypotheses": {"small": lambda x: True}, "without": {"smal": UNIT}}, "Did you mean small"),
+        ({"hypotheses": {"h": lambda x: True}, "without": {"h": {"y": UNIT["x"]}}}, "do not fit"),
+        ({"experiments": [Experiment("e", UNIT, failure_rate=5)]}, "failure_rate=5"),
+        ({"experiments": [Experiment("e", UNIT, failure_rate=0.1)]}, "parameter `seed`"),
     ],
 )
 def test_a_bad_definition_is_named(changes, message):

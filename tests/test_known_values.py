@@ -42,7 +42,9 @@ def test_potentials_by_hand():
 
 def test_optimism_by_hand():
     """After three pulls of the better arm, its Q is 2.7/4 + 0.3/2, which falls short of 0.9 by half its bonus."""
-    outcome = evaluate(built_in("lsvi.B5", "repaired"), {"model": BANDIT, "beta": 0.3, "history": [[[0, 0, 0]]] * 3})
+    outcome = evaluate(
+        built_in("lsvi.B5", "repaired"), {"model": BANDIT, "beta": 0.3, "history": [[[0, 0, 0]]] * 3}
+    ).outcome
     assert (outcome.status, outcome.lhs, outcome.tightness) == ("violated", pytest.approx(0.075), pytest.approx(1.5))
     assert outcome.where == {"episode": 3, "step": 0, "state": 0, "action": 0}
 

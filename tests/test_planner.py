@@ -11,8 +11,10 @@ from lemmalab import mdp
 from lemmalab.algorithms import confidence_set
 from lemmalab.algorithms.confidence_set import ConfidenceSet, PlanningError, ValidKernels
 from lemmalab.algorithms.extended_value_iteration import extended_value_iteration
+from lemmalab.arithmetic.balls import Balls
+from lemmalab.arithmetic.border import in_floats
 from lemmalab.mdp.strategies import mixture_mdps
-from lemmalab.verify.ucrl2_vtr.reference import InnerMaximum
+from lemmalab.verify.ucrl2_vtr.inner_maximum import ByConeProgram, OnASegment
 
 COIN = np.eye(2).reshape(1, 1, 2, 2).repeat(2, axis=0)  # θ is the law of the next state
 HEADS = np.array([1.0, 0.0])
@@ -65,7 +67,7 @@ def test_the_inner_maximum_agrees_with_an_unreduced_cone_program():
         gram, radius, away = root @ root.T + np.eye(model.d), 10 ** rng.uniform(-1, 2), rng.normal(size=model.d)
         center = model.theta + 0.9 * radius * away / np.sqrt(away @ gram @ away)
         plausible = ConfidenceSet(ValidKernels(model.features), center, gram, radius)
-        reference = InnerMaximum(model.features, center, gram, radius)
+        reference = ByConeProgram(model.features, center, gram, radius)
         for x in (rng.normal(size=model.S) @ model.features)[:, 0]:
             theta = plausible.maximiser(x)
             assert theta @ x == pytest.approx(reference(x), abs=1e-6)
@@ -109,3 +111,13 @@ def test_the_iteration_cap_is_raised():
     apart = known_mdp(np.array(STAY_OR_SWITCH)[:, :1], [[0], [1]])
     with pytest.raises(PlanningError, match="did not stop in 50 sweeps"):
         extended_value_iteration(apart.features, apart.rewards, around(apart, 1), epsilon=0.1, max_sweeps=50)
+
+
+@pytest.mark.parametrize("radius", [0.3, 0.6, 5])
+def test_the_rigorous_inner_maximum_agrees_with_the_cone_program(radius):
+    problem = COIN, np.array([0.8, 0.3]), np.array([[2, 0.5], [0.5, 1]]), radius
+    for x in np.random.default_rng(0).normal(size=(5, 2)):
+        balls = Balls(128)
+        with balls.active():
+            rigorous = in_floats(OnASegment(*map(balls.inputs, problem))(balls.inputs(x)))
+        assert rigorous == pytest.approx(ByConeProgram(*problem)(x), abs=1e-6)

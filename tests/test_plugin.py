@@ -97,7 +97,8 @@ def test_a_broken_bonus_fails_with_the_claim_both_sides_and_a_replay(pytester, o
     command = next(line.split(": ", 1)[1] for line in run.outlines if line.startswith("  replay:"))
     again = replay(pytester, command)
     sides = next(line.split(":", 1)[1].split(";")[0].strip() for line in run.outlines if line.startswith("  sides:"))
-    assert (again.ret, again.outlines) == (1, [f"lsvi.alg1.q (printed) violated: {sides}"])
+    [certificate] = {result["certificate"] for result in report(pytester)["results"]} - {"float"}
+    assert (again.ret, again.outlines) == (1, [f"lsvi.alg1.q (printed) violated: {sides}; certificate: {certificate}"])
     assert replay(pytester, command.partition(" --algorithm")[0]).ret == 0  # the shipped learner passes it
 
 
@@ -177,3 +178,24 @@ def test_a_bad_option_is_named_before_anything_runs(pytester, option, cause):
     run = pytester.runpytest_subprocess(option)
     assert run.ret == pytest.ExitCode.USAGE_ERROR
     run.stderr.fnmatch_lines([cause])
+
+
+def test_the_starter_runs_and_each_of_its_claims_can_fail(pytester):
+    assert pytester.run(BIN / "lemmalab", "new", "lin-ucb").ret == 0
+    run = pytester.runpytest_subprocess("--lab-profile=quick", "--lab-drop-hypotheses")
+    run.assert_outcomes(passed=3)
+    run.stdout.fnmatch_lines(["lin-ucb.width (printed) needs 'I ⪯ A'*"])
+    [dropped] = report(pytester)["results"][0]["necessity"]
+    file = f"reports/latest/{dropped['counterexample']['file']}"
+    again = pytester.run(BIN / "lemmalab", "eval", file, "--claims", "test_lin_ucb.py")
+    again.stdout.fnmatch_lines(["*violated: *; outside the hypothesis I ⪯ A*"])
+
+    starter = pytester.path / "test_lin_ucb.py"
+    edited = (
+        starter.read_text().replace("2 * n", "50 * n").replace("2 * maths", "maths").replace("norm(x))", "norm(x) / 2)")
+    )
+    starter.write_text(edited)
+    pytester.runpytest_subprocess("--lab-profile=quick").assert_outcomes(failed=3)
+    for name, cause in [("lin-ucb", "*exists already*"), ("../up", "*NAME='../up' must be*")]:
+        pytester.run(BIN / "lemmalab", "new", name).stderr.fnmatch_lines([cause])
+    assert starter.read_text() == edited

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import strategies as st
 from scipy import stats
 
-from lemmalab import AtMost, claim
+from lemmalab import AtMost, claim, spaces
 from lemmalab.claims.definition import Experiment
 from lemmalab.claims.discovery import built_in_claims
 from lemmalab.evidence.judge import judge
@@ -14,7 +14,7 @@ from lemmalab.report import terminal
 
 
 def coin(bias, *, allowed=0.05, effort=1):
-    experiment = Experiment("tosses", {"bias": st.just(bias)}, failure_rate=allowed, effort=effort)
+    experiment = Experiment("tosses", {"bias": st.just(bias)}, failure_rate=allowed, effort=effort, refine=0)
     return claim("coin", experiments=[experiment])(
         lambda bias, seed: AtMost(bias, np.random.default_rng(seed).random())
     )
@@ -51,7 +51,7 @@ def test_runs_too_few_to_refute_never_pass():
 
 
 def test_a_declared_reason_for_vacuity_is_given_only_when_it_is_true():
-    experiment = Experiment("tosses", {"share": st.just(0.03)}, failure_rate=0.05, vacuous="all are capped")
+    experiment = Experiment("tosses", {"share": st.just(0.03)}, failure_rate=0.05, vacuous="all are capped", refine=0)
     rarely = claim("rarely", experiments=[experiment])(
         lambda share, seed=0: AtMost(0, 1, trivial=np.random.default_rng(seed).random() > share)
     )
@@ -61,5 +61,53 @@ def test_a_declared_reason_for_vacuity_is_given_only_when_it_is_true():
 
 
 def test_the_suite_stays_within_its_false_alarm_budget():
-    tests = [e for found in built_in_claims() for e in found.experiments if e.failure_rate is not None]
-    assert 0 < len(tests) <= MAX_TESTS
+    tests = [1 + (e.refine > 0) for c in built_in_claims() for e in c.experiments if e.failure_rate is not None]
+    assert 0 < sum(tests) <= MAX_TESTS
+
+
+def refuted_share(bias, seeds):
+    return np.mean([judge(coin(bias), profile="quick", seed=seed).verdict == "refuted" for seed in range(seeds)])
+
+
+def test_false_alarms_and_power_are_as_stated_from_end_to_end(monkeypatch):
+    """One false alarm in a million cannot be counted, so the level is raised to one that can."""
+    monkeypatch.setattr("lemmalab.evidence.rates.FALSE_ALARM_BUDGET", 0.1 * MAX_TESTS)
+    test, seeds = rate_test(failures=0, runs=60, allowed=0.05), 300
+    level = stats.binom.sf(test.refutes_at - 1, 60, 0.05)
+    assert 0.05 < level <= 0.1
+    for bias, stated in [(0.05, level), (test.detectable, 0.95)]:
+        assert stats.binomtest(round(seeds * refuted_share(bias, seeds)), seeds, stated).pvalue > 1e-3
+
+
+def toss(bias, seed):
+    return AtMost(bias, np.random.default_rng(seed).random())
+
+
+def test_one_bad_instance_among_good_ones_is_found_and_confirmed():
+    rare = claim("t", inputs={"n": spaces.integers(1, 40)}, failure_rate=0.1)(
+        lambda n, seed: toss(0.25 if n == 17 else 0.02, seed)
+    )
+    result = judge(rare)
+    pooled, worst = result.evidence
+    assert (result.certificate, result.counterexample.inputs["n"]) == ("statistical", 17)
+    assert pooled.violations < pooled.rate.refutes_at
+    assert worst.rate.upper_bound == pytest.approx(0.26, abs=0.03)
+
+
+def test_the_runs_that_chose_an_instance_do_not_judge_it():
+    seeds = []
+
+    def fair(n, seed):
+        seeds.append(seed)
+        return toss(0.1, seed)
+
+    result = judge(claim("t", inputs={"n": spaces.integers(1, 1000)}, failure_rate=0.1)(fair), profile="quick")
+    pooled, worst = result.evidence
+    assert result.verdict == "holds"
+    assert len({s for s in seeds if isinstance(s, int)}) == pooled.cases + worst.probes + worst.cases
+
+
+@pytest.mark.parametrize(("share", "verdict"), [(1, "holds"), (0.6, "refuted")])
+def test_the_allowed_rate_may_depend_on_the_inputs(share, verdict):
+    inputs = {"bias": spaces.reals(0.05, 0.5)}
+    assert judge(claim("t", inputs=inputs, failure_rate=lambda bias: share * bias)(toss)).verdict == verdict

@@ -1,18 +1,16 @@
 """Every claim is seen to fail: with a smaller constant, without a hypothesis, or on a faulty learner."""
 
-from dataclasses import replace
-
 import pytest
 from support import built_in, mutant, tightened
 
-from lemmalab import spaces
-from lemmalab.claims.definition import Experiment
 from lemmalab.claims.discovery import built_in_claims
 from lemmalab.evidence.judge import judge
+from lemmalab.evidence.necessity import drop
 from lemmalab.runs.roles import learners_replaced
 
 SMALLER_CONSTANTS = {
     ("lsvi.D1", "printed"): 0.99,
+    ("lsvi.eq25", "printed"): 0.99,
     ("lsvi.D2.lower", "printed"): 0.99,
     ("lsvi.D2.upper", "printed"): 0.7,
     ("lsvi.D5.packing", "printed"): 0.9,
@@ -21,6 +19,9 @@ SMALLER_CONSTANTS = {
     ("vtr.A3", "repaired"): 0.55,
     ("vtr.B2", "repaired"): 0.2,
     ("vtr.A5", "repaired"): 0.6,
+    ("vtr.A6", "printed"): 0.99,
+    ("vtr.thm5.3.rate", "printed"): 0.99,
+    ("vtr.C3", "repaired"): 0.99,
     ("vtr.D1", "repaired"): 0.45,
     ("vtr.C4", "printed"): 0.15,
     ("vtr.C4.chain-rule", "printed"): 0.999,
@@ -76,6 +77,7 @@ def test_a_faulty_learner_is_refuted(id, reading, regime, fault):
         result = judge(built_in(id, reading), regime, profile="quick")
     assert result.verdict == "refuted"
     assert result.counterexample.file
+    assert result.certificate != "float"
 
 
 def test_a_learner_that_never_switches_does_not_pass():
@@ -89,13 +91,19 @@ def test_every_claim_has_a_twin_or_is_an_erratum():
     assert twinned == {(claim.id, claim.reading) for claim in built_in_claims() if not claim.erratum}
 
 
-def test_the_elliptical_potential_needs_short_features():
-    claim = built_in("lsvi.D2.upper")
-    inputs = claim.experiments[0].inputs | {"features": spaces.vector_sequences(dimension="d", max_norm=3)}
-    longer = replace(claim, experiments=[Experiment("long features", inputs)])
-    [guarded] = judge(longer, profile="quick").evidence
-    assert (guarded.violations, guarded.unmet > 0) == (0, True)
-    assert judge(replace(longer, hypotheses={}), profile="quick").verdict == "refuted"
+@pytest.mark.parametrize(
+    ("id", "reading", "hypothesis"),
+    [
+        ("lsvi.D2.upper", "printed", "‖φ_t‖ ≤ 1"),
+        ("vtr.A6", "printed", "A ⪰ B"),
+        ("vtr.thm5.3.rate", "printed", "T ≥ D²d³"),
+        ("vtr.D1", "repaired", "-δ/√2 ≤ ε"),
+    ],
+)
+def test_a_dropped_hypothesis_is_missed(id, reading, hypothesis):
+    claim = built_in(id, reading)
+    necessity, _ = drop(claim, hypothesis, claim.experiments, profile="quick", seed=0, file="dropped")
+    assert (necessity.finding, necessity.counterexample.outcome.precision != "float") == ("needed", True)
 
 
 @pytest.mark.parametrize("id", ["vtr.A3", "vtr.B2", "vtr.A5"])
@@ -104,6 +112,7 @@ def test_an_erratum_does_not_depend_on_the_learner_under_test(id):
     with learners_replaced({"ucrl2-vtr": object}):
         result = judge(claim, claim.regimes[0], profile="quick")
     assert result.verdict == "refuted"
+    assert result.certificate == "interval"
     assert not any(evidence.undecided for evidence in result.evidence)
 
 

@@ -118,7 +118,9 @@ class Balls(Arithmetic):
         entries = [[self.raw(entry) for entry in A.flat] for A in arrays]
         rational = all(type(entry) is fmpq for flat in entries for entry in flat)
         small = rational and len(arrays[0]) * max(a.height_bits() for a in entries[0]) <= RATIONAL_BITS * self.bits
-        return [(fmpq_mat if small else arb_mat)(*A.shape, flat) for A, flat in zip(arrays, entries, strict=True)]
+        return [
+            (fmpq_mat if small else arb_mat)(len(A), A.shape[1], flat) for A, flat in zip(arrays, entries, strict=True)
+        ]
 
     def det(self, A: Objects) -> Any:
         return self._kept(self._matrices(A)[0].det())
@@ -131,7 +133,7 @@ class Balls(Arithmetic):
             self.fail(Unsettled("a matrix is singular, or nearly"))
 
     def eigenvalues(self, A: Objects) -> list[Any]:
-        """The roots of the midpoints' characteristic polynomial. By Weyl, the radii move none by more than their sum."""
+        """The roots of the midpoints' characteristic polynomial. The radii's sum bounds the rest (Weyl)."""
         self.spend(len(A) ** 4)
         entries = [self.raw(A[max(i, j), min(i, j)]) for i in range(len(A)) for j in range(len(A))]
         if not all(type(entry) is fmpq or entry.is_finite() for entry in entries):
@@ -139,6 +141,7 @@ class Balls(Arithmetic):
         radius = sum(entry.rad() for entry in entries if type(entry) is arb)
         middles = [entry if type(entry) is fmpq else entry.mid().fmpq() for entry in entries]
         roots: list[Any] = []
+        factor: Any
         for factor, repeats in fmpq_mat(len(A), len(A), middles).charpoly().factor()[1]:
             found = [-factor[0] / factor[1]] if factor.degree() == 1 else [z.real for z, _ in factor.complex_roots()]
             roots += [self._kept(root + arb(0, radius.upper()) if radius else root) for root in found] * repeats

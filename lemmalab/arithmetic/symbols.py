@@ -36,7 +36,7 @@ class Symbols(Arithmetic):
         self.operations += 1
         if self.operations > MAX_OPERATIONS:
             self.fail(Unsupported("it is too long a computation"))
-        return {max: sympy.Max, min: sympy.Min}.get(operation, operation)(a, b)  # type: ignore[call-overload]
+        return (sympy.Max if operation is max else sympy.Min if operation is min else operation)(a, b)
 
     def unary(self, name: str, a: Any) -> Any:
         return (_BY_NAME.get(name) or getattr(sympy, name))(a)

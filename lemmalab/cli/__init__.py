@@ -77,6 +77,16 @@ def explain(id: Annotated[str, typer.Argument(metavar="ID")], claims: ClaimFiles
         print(explanation(readings_of(id, _known_claims(claims))))
 
 
+@app.command()
+def new(name: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
+    """Write test_NAME.py, a working start for the lemmas of your own paper."""
+    from lemmalab.cli.starter import write_starter
+
+    with _one_line_errors():
+        file = write_starter(name, Path())
+    print(f"Wrote {file}. Run it with:\n  pytest {file} --lab-drop-hypotheses")
+
+
 @app.command("eval")
 def evaluate_files(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...")],

@@ -32,7 +32,8 @@ def by_signs(gap: Expr, box: Box) -> bool:
     offsets = {x: sympy.Dummy(nonnegative=True) for x in gap.free_symbols}
     from_below = gap.subs({x: box[x][0] + t for x, t in offsets.items()})
     from_above = gap.subs({x: box[x][1] - t for x, t in offsets.items()})
-    return any(form(e).is_nonnegative for e in (gap, from_below, from_above) for form in (sympy.expand, sympy.factor))
+    forms = (sympy.expand, sympy.factor) if gap.is_rational_function() else (sympy.expand_mul,)
+    return any(form(e).is_nonnegative for e in (gap, from_below, from_above) for form in forms)
 
 
 def by_exponents(lhs: Expr, rhs: Expr, conditions: Sequence[tuple[Expr, Expr]], box: Box) -> bool:
@@ -47,7 +48,7 @@ def by_exponents(lhs: Expr, rhs: Expr, conditions: Sequence[tuple[Expr, Expr]], 
     ratios = [a / b for a, b in conditions if b.is_positive] + [box[x][0] / x for x in symbols]
     small = [monomial for ratio in ratios if (monomial := _monomial(ratio, symbols))]
     bounds = [_bound(term, small, symbols) for term in sympy.Add.make_args(sympy.expand(lhs / rhs))]
-    return None not in bounds and bool((1 - sum(bounds)).is_nonnegative)
+    return None not in bounds and bool((1 - sympy.Add(*bounds)).is_nonnegative)
 
 
 def _monomial(term: Expr, symbols: Sequence[Expr]) -> tuple[Expr, list[Expr]] | None:
@@ -93,6 +94,8 @@ def _nonnegative(f: Expr, x: Expr, a: Expr, b: Expr, depth: int) -> bool:
         return bool(f.is_nonnegative)
     if continuous_domain(f, x, sympy.Interval(a, b)) != sympy.Interval(a, b):
         return False
+    if f.is_nonnegative:
+        return True
     at_a, at_b = (bool(f.subs(x, end).is_nonnegative) for end in (a, b))
     if f.is_rational_function(x) and all(n.is_Rational for n in (a, b, *f.atoms(sympy.Number, sympy.Function))):
         numerator, denominator = sympy.fraction(sympy.cancel(f))

@@ -18,7 +18,7 @@ from lemmalab.claims.spaces.base import Space
 
 
 def space_of(given: Input, earlier: Mapping[str, Any]) -> Space | st.SearchStrategy[Any]:
-    return given if isinstance(given, Space | st.SearchStrategy) else by_name(given)(earlier)  # type: ignore[no-any-return]
+    return given if isinstance(given, Space | st.SearchStrategy) else by_name(given)(earlier)
 
 
 @st.composite

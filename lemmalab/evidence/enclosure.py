@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from flint import arb, fmpq
+from numpy.typing import NDArray
 
 from lemmalab.arithmetic.balls import Balls, known_sign, nearest_float
 from lemmalab.arithmetic.containers import copied, holds_numbers, mapped
 from lemmalab.arithmetic.number import Unsettled, Unsupported
+from lemmalab.arithmetic.rationals import short
 from lemmalab.claims.definition import Check
 from lemmalab.claims.measurement import SMALLEST_DENOMINATOR, TOLERANCE, Entries, Measurement
 from lemmalab.claims.result import Precision
@@ -26,25 +28,29 @@ class Enclosures:
     """Evaluates checks rigorously, and counts the work."""
 
     def __init__(self, *, lift_integers: bool) -> None:
-        # A rational integer makes n/3 and np.log(n) rigorous, but only a true int can seed a generator, say.
-        self._attempts = (True, False) if lift_integers else (False,)
+        self._lift_integers = lift_integers
         self.operations = 0
 
     def __call__(self, check: Check, inputs: Inputs, *, tolerant: bool = False) -> Measurement | None:
         """None if the function cannot be evaluated this way. With tolerant, the floats' tolerance applies."""
-        for lift_integers in self._attempts:
-            for bits in PRECISIONS:
-                balls = Balls(bits)
-                balls.recorded = tolerant
-                try:
-                    return _evaluated(check, inputs, balls, lift_integers)
-                except Exception:
-                    if not isinstance(balls.fault, Unsettled):
-                        break
-                finally:
-                    self.operations += balls.operations
-            if not (lift_integers and _has_integers(inputs)):
-                break
+        sides = self._attempt(check, inputs, tolerant, self._lift_integers)
+        if sides is None and self._lift_integers and _has_integers(inputs):
+            # A rational integer makes n/3 and np.log(n) rigorous, but only a true int can seed a generator, say.
+            sides = self._attempt(check, inputs, tolerant, False)
+            return sides if sides and (holds_numbers(sides.entries.lhs) or holds_numbers(sides.entries.rhs)) else None
+        return sides
+
+    def _attempt(self, check: Check, inputs: Inputs, tolerant: bool, lift_integers: bool) -> Measurement | None:
+        for bits in PRECISIONS:
+            balls = Balls(bits)
+            balls.recorded = tolerant
+            try:
+                return _evaluated(check, inputs, balls, lift_integers)
+            except Exception:
+                if not isinstance(balls.fault, Unsettled):
+                    break
+            finally:
+                self.operations += balls.operations
         return None
 
 
@@ -68,12 +74,17 @@ def _evaluated(check: Check, inputs: Inputs, balls: Balls, lift_integers: bool) 
 
     with balls.active(), warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         entries = Entries(check(mapped(copied(inputs), balls.inputs, other)))
-        sides = [entries.lhs, entries.rhs]
-        whole = all(isinstance(entry, Rational) for side in sides for entry in side)
-        followed = any(map(holds_numbers, sides)) or (whole and (lift_integers or balls.recorded))
-        if entries.floor is not None or not followed:
+        if entries.floor is not None or not _followed(entries.lhs, entries.rhs):
             balls.fail(Unsupported("its sides were computed in floats"))
         return _measured(entries, balls)
+
+
+def _followed(*sides: NDArray[Any]) -> bool:
+    """Whether they hold a rigorous number, or are a count against a plain constant."""
+    if any(map(holds_numbers, sides)):
+        return True
+    counts = any(all(isinstance(x, Rational) for x in side) for side in sides)
+    return counts and all(isinstance(x, Rational) or short(float(x)) is not None for side in sides for x in side)
 
 
 class _Entry(NamedTuple):

@@ -54,7 +54,7 @@ def _always(claim: Claim, experiment: Experiment, budget: Profile, seed: int) ->
         return [drawn]
     ends, probes = polish(claim, experiment, drawn.cases, starts=budget.starts, probes=budget.probes, seed=seed)
     # The polish seeks out whatever noise there is, so noise that only it met says nothing about the claim.
-    ends = [case for case in map(recheck, ends) if case.outcome.reason != NOISY] if ends else []
+    ends = [case for case in settled(ends, recheck) if case.outcome.reason != NOISY]
     if not ends:
         return [drawn]
     refined = found(polished(experiment), ends, recheck, experiment)

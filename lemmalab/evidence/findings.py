@@ -60,7 +60,7 @@ def _best(cases: Iterable[Case]) -> Case:
 
 
 def settled(cases: Sequence[Case], recheck: Recheck) -> list[Case]:
-    """Recheck what could change the verdict. Once a violation is certified, the others are counted as floats saw them."""
+    """Recheck what could change the verdict. Once one violation is certified, the rest count as floats saw them."""
     cases = list(cases)
     for status in ("violated", "undecided"):
         cases = _until_one_stands(cases, status, recheck)

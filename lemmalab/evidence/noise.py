@@ -18,14 +18,14 @@ NEIGHBOURS = 6
 Measure = Callable[[Inputs], Measurement | None]
 
 
-def moved(inputs: Inputs, direction: int, size: float) -> Inputs:
-    """Each real moves by a share of `size` that its own bits decide, so equal entries stay equal."""
+def moved(inputs: Inputs, direction: int, size: float, floor: float = 0) -> Inputs:
+    """Each real x moves by up to size·max(|x|, floor). Its own bits decide how far, so equal entries stay equal."""
 
     def move(x: Any) -> Any:
         bits = np.array(x, dtype=float, ndmin=1).view(np.uint64) + np.uint64(direction)
         for odd in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB, 0x9E3779B97F4A7C15):
             bits = (bits ^ (bits >> np.uint64(31))) * np.uint64(odd)
-        near = x * (1 + size * (bits / 2.0**63 - 1).reshape(np.shape(x)))
+        near = x + size * np.maximum(np.abs(x), floor) * (bits / 2.0**63 - 1).reshape(np.shape(x))
         return near if isinstance(x, np.ndarray) else type(x)(near)
 
     return mapped(copied(inputs), move)
@@ -36,7 +36,7 @@ def input_noise(measure: Measure, inputs: Inputs, seen: Measurement) -> Array:
 
     A drawn probability vector sums to 1 only to sixteen digits, so even an exact evaluation can mislead by this much.
     """
-    excesses = _excesses(measure, inputs, seen, [(direction, LAST_DIGITS) for direction in range(NEIGHBOURS)])
+    excesses = _excesses(measure, inputs, seen, [(direction, LAST_DIGITS, 0) for direction in range(NEIGHBOURS)])
     return np.asarray(np.ptp(excesses, axis=0)) if len(excesses) else np.zeros_like(seen.excess)
 
 
@@ -47,8 +47,8 @@ def float_noise(measure: Measure, inputs: Inputs, seen: Measurement) -> Array:
     """
     noise = np.zeros_like(seen.excess)
     positions = np.sort(np.random.default_rng(0).uniform(-1, 1, 24))
-    for size in (1e-13, 1e-10, 1e-7, 1e-5, 1e-3, 0.3):
-        steps = np.diff(_excesses(measure, inputs, seen, [(0, size * t) for t in positions]), axis=0)
+    for size, floor in [*((size, 0) for size in (1e-13, 1e-10, 1e-7, 1e-5, 1e-3, 0.3)), (1e-13, 1), (1e-10, 1)]:
+        steps = np.diff(_excesses(measure, inputs, seen, [(1, size * t, floor) for t in positions]), axis=0)
         for entry in np.flatnonzero(seen.violated):
             moves = steps[:, entry][steps[:, entry] != 0]
             turns = np.minimum(abs(moves[1:]), abs(moves[:-1]))[np.diff(np.sign(moves)) != 0]
@@ -57,12 +57,12 @@ def float_noise(measure: Measure, inputs: Inputs, seen: Measurement) -> Array:
     return noise
 
 
-def _excesses(measure: Measure, inputs: Inputs, seen: Measurement, moves: Iterable[tuple[int, float]]) -> Array:
+def _excesses(measure: Measure, inputs: Inputs, seen: Measurement, moves: Iterable[tuple[int, float, float]]) -> Array:
     """(moves, entries), without the neighbours where the function is undefined."""
     rows = []
-    for direction, size in moves:
+    for move in moves:
         with suppress(Exception):
-            near = measure(moved(inputs, direction, size))
+            near = measure(moved(inputs, *move))
             if near and near.excess.shape == seen.excess.shape and np.isfinite(near.excess).all():
                 rows.append(near.excess)
     return np.array(rows).reshape(len(rows), len(seen.excess))

@@ -26,8 +26,10 @@ from lemmalab.evidence.experiments import found
 from lemmalab.evidence.findings import Findings
 from lemmalab.evidence.recheck import Recheck
 from lemmalab.evidence.verdicts import Decision, decide
+from lemmalab.time_limit import OutOfTime, time_limit
 
 MAX_EXHAUSTED = 10_000
+MAX_SECONDS = 30
 
 Pairs = list[tuple[Expr, Expr]]
 
@@ -36,7 +38,10 @@ def prove(claim: Claim, passed: Decision) -> tuple[Decision, list[Findings]]:
     """The new decision, with the cases that were tried if all were."""
     inputs = claim.experiments[0].inputs
     try:
-        return Decision("proved", f"{_by_algebra(claim, inputs)}; also {passed.reason}"), []
+        with time_limit(MAX_SECONDS):
+            return Decision("proved", f"{_by_algebra(claim, inputs)}; also {passed.reason}"), []
+    except OutOfTime:
+        obstacle = f"SymPy found no argument in {MAX_SECONDS} seconds"
     except Unsupported as fault:
         obstacle = str(fault)
     except Exception as error:  # the function, on symbols, or SymPy itself
@@ -92,12 +97,12 @@ def _identity(lhs: Expr, rhs: Expr) -> str:
 
 
 def _way(lhs: Expr, rhs: Expr, conditions: Pairs, box: Box, narrowed: Box) -> str:
+    if algebra.by_exponents(lhs, rhs, conditions, box):
+        return "by comparing exponents, which needs no upper limit on the inputs"
     if algebra.by_signs(rhs - lhs, narrowed):
         return "by signs"
     if algebra.by_calculus(rhs - lhs, narrowed):
         return "by calculus"
-    if algebra.by_exponents(lhs, rhs, conditions, box):
-        return "by comparing exponents, which needs no upper limit on the inputs"
     raise Unsupported("SymPy found no argument")
 
 
@@ -109,7 +114,7 @@ def _symbols(spaces: Mapping[str, Input]) -> tuple[Inputs, Box]:
         ends = [sympy.Rational(end if isinstance(end, int) else spelled(end)) for end in (space.low, space.high)]
         facts = {"real": True, "positive": space.low > 0, "nonnegative": space.low >= 0}
         facts["integer"] = isinstance(space, Integers)
-        entries = np.empty(space.sizes, dtype=object)  # type: ignore[arg-type]
+        entries = np.empty([int(size) for size in space.sizes], dtype=object)
         for index in np.ndindex(entries.shape):
             entries[index] = sympy.Symbol(f"{name}{list(index) or ''}", **{k: True for k, v in facts.items() if v})
             box[entries[index]] = ends[0], ends[1]

@@ -14,9 +14,7 @@ from lemmalab.evidence.case import Case, Inputs, evaluate, measured, unmet_as_te
 from lemmalab.evidence.enclosure import Enclosures
 from lemmalab.evidence.noise import MARGIN, Measure, float_noise, input_noise
 
-GROSS = (
-    1e-5  # relative to the larger of 1 and the sides; the last digits of an input move a side this far only at a jump
-)
+GROSS = 1e-5  # of the larger of 1 and the sides; an input's last digits move a side this far only at a jump
 STRENGTH: list[Precision] = ["float", "interval", "exact"]
 
 NOISY = (
@@ -90,7 +88,7 @@ class Recheck:
         return self._beyond_noise(measure, inputs, sides, for_tightness)
 
     def _hypothesis(self, condition: Check, inputs: Inputs, *, tolerant: bool) -> tuple[Precision, Measurement | None]:
-        """How well it is known to hold, and its sides if it does not. One that is missed by rounding certifies nothing."""
+        """How well it is known to hold, and its sides if it does not. A miss by rounding certifies nothing."""
         measure: Measure = partial(self.enclose, condition, tolerant=tolerant)
         if (answer := measure(inputs)) is None:
             if tolerant:

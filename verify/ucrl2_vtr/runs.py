@@ -94,7 +94,7 @@ class Runner:
         if not communicates(model):
             raise InputError("the model's diameter is infinite; UCRL2-VTR needs every state to reach every other")
         D, B = maximum(diameter(model), 1), norm(model.theta)
-        lam = 1 / (model.theta @ model.theta) if ridge is None else ridge
+        lam = 1 / (model.theta**2).sum() if ridge is None else ridge
         told = {
             "features": model.features,
             "rewards": model.rewards,

@@ -113,4 +113,6 @@ class Simplex(Space):
 def _unit_vectors(vectors: Array) -> Array:
     """The first axis stands in for a zero vector."""
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.where(lengths > 1e-150, vectors / np.maximum(lengths, 1e-150), np.arange(vectors.shape[-1]) == 0)
+    return np.asarray(
+        np.where(lengths > 1e-150, vectors / np.maximum(lengths, 1e-150), np.eye(1, vectors.shape[-1])[0])
+    )

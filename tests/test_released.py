@@ -1,0 +1,28 @@
+"""Files that a released version wrote still open whole."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from lemmalab.claims.discovery import built_in_claims
+from lemmalab.cli.evaluation import evaluate_file
+from lemmalab.report.markdown import markdown
+from lemmalab.report.record import Record
+
+FOLDER = Path(__file__).with_name("released") / "format-1"
+STORED = (FOLDER / "report.json").read_bytes()
+
+
+def test_a_report_opens_with_every_field():
+    record = Record.model_validate_json(STORED)
+    assert record.model_dump(exclude_unset=True) == json.loads(STORED)
+    assert "| `vtr.D1` | printed | - | refuted |" in markdown(record)
+
+
+def test_its_instances_give_the_sides_that_it_holds():
+    examples = [e for r in Record.model_validate_json(STORED).results for e in (r.tightest, r.counterexample) if e]
+    assert len(examples) == 4
+    for example in examples:
+        now, then = evaluate_file(FOLDER / example.file, built_in_claims()).outcome, example.outcome
+        assert (now.status, now.lhs, now.rhs) == (then.status, pytest.approx(then.lhs), pytest.approx(then.rhs))
