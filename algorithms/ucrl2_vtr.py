@@ -41,6 +41,15 @@ class Episode:
     policy: NDArray[np.int64]  # (S,)
 
 
+@dataclass(frozen=True)
+class Variance:
+    """Option 2's view of one step."""
+
+    estimate: float  # of the variance of w(s')
+    offset: float  # E_t, which bounds that estimate's error
+    weight: float  # σ̄², by which the regression divides
+
+
 class Regression:
     """Weighted ridge regression."""
 
@@ -99,6 +108,7 @@ class UCRL2VTR:
         self.hat = Regression(self.d, self.lam)  # of w(s') on φ_w
         self.tilde = Regression(self.d, self.lam)  # of w(s')² on φ_{w²}, for option 2
         self.t = 1
+        self.variance: Variance | None = None  # of the latest step
         self.episode = self._plan()
 
     def act(self, state: int) -> int:
@@ -117,7 +127,8 @@ class UCRL2VTR:
             self.hat.add(x, w[next_state])
         else:
             z = w**2 @ phi  # φ_{w²}(s, a)
-            self.hat.add(x, w[next_state], variance=self._variance_bound(x, z))
+            self.variance = self._variance(x, z)
+            self.hat.add(x, w[next_state], variance=self.variance.weight)
             self.tilde.add(z, w[next_state] ** 2)
         self.t += 1
 
@@ -136,14 +147,15 @@ class UCRL2VTR:
         policy = np.array([self.rng.choice(np.flatnonzero(Q.max() - Q <= tie)) for Q in values.Q])
         return Episode(self.t, center, gram, radius, plausible.empty, u, w, values.gain, policy)
 
-    def _variance_bound(self, x: Array, z: Array) -> float:
-        """Option 2's σ̄²: the estimated variance of w(s') plus its possible error E_t, and at least D²/d."""
+    def _variance(self, x: Array, z: Array) -> Variance:
+        """σ̄² is the estimated variance of w(s') plus its possible error E_t, and at least D²/d."""
         D = self.D
         second_moment = min(max(float(z @ self.tilde.theta()), 0), D**2 / 4)
         mean = min(max(float(x @ self.hat.theta()), -D / 2), D / 2)
         error_of_second_moment = min(D**2 / 4, self._beta_tilde() * self.tilde.width(z))
         error_of_squared_mean = min(D**2 / 4, D * self._beta_check() * self.hat.width(x))
-        return max(D**2 / self.d, second_moment - mean**2 + error_of_second_moment + error_of_squared_mean)
+        estimate, offset = second_moment - mean**2, error_of_second_moment + error_of_squared_mean
+        return Variance(estimate, offset, max(D**2 / self.d, estimate + offset))
 
     def _beta_hat(self) -> float:
         d, D, t, lam = self.d, self.D, self.t, self.lam

@@ -4,9 +4,12 @@ import sys
 from collections.abc import Generator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
+
+if TYPE_CHECKING:
+    from lemmalab.report.baseline import Baseline
 
 # Results travel from xdist's workers on the test reports, as JSON text.
 RESULT = pytest.StashKey[str]()
@@ -35,12 +38,22 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         metavar="ROLE=FILE:CLASS",
         help="judge this class in the role lsvi-ucb or ucrl2-vtr",
     )
+    group.addoption("--lab-baseline", metavar="FILE", help="fail if a verdict, tightness or regret has moved from this")
+    group.addoption(
+        "--lab-time-limit",
+        type=float,
+        default=20,
+        metavar="SECONDS",
+        help="stop a learner whose one call takes longer; 0 for no limit (default: 20)",
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:
     folder = report_folder(config)
     if config.getoption("lab_report") and not next(p for p in (folder, *folder.parents) if p.exists()).is_dir():
         raise pytest.UsageError(f"--lab-report={config.getoption('lab_report')} must be a folder, not a file")
+    if not 0 <= config.getoption("lab_time_limit") <= 1e6:
+        raise pytest.UsageError(f"--lab-time-limit={config.getoption('lab_time_limit')} must lie in [0, 1e6] seconds")
     if specifications := config.getoption("lab_algorithm"):
         from lemmalab.errors import InputError
         from lemmalab.runs.roles import learners_replaced, load_learners
@@ -78,18 +91,36 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
     return report
 
 
+def _baseline(config: pytest.Config) -> "Baseline | None":
+    """It is read before the run, so that a wrong file costs no time."""
+    if not (given := config.getoption("lab_baseline")):
+        return None
+    from lemmalab.errors import InputError
+    from lemmalab.report.baseline import read_baseline
+    from lemmalab.report.wording import text
+
+    try:
+        return read_baseline(config.invocation_params.dir / Path(given).expanduser())
+    except InputError as error:
+        raise pytest.UsageError(text(f"--lab-baseline: {error}")) from None
+
+
 class Reporter:
     """Gathers the results of a run. If there are none, it writes and prints nothing."""
 
     def __init__(self, config: pytest.Config) -> None:
         self.config = config
         self.results: dict[int, str] = {}
+        self.failures: dict[int, pytest.TestReport] = {}
+        self.baseline = _baseline(config)
         self.crashed = False
         self.summary: list[tuple[str, dict[str, bool]]] = []
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if hasattr(report, "lemmalab_result"):
             self.results[report.lemmalab_position] = report.lemmalab_result
+            if report.failed:
+                self.failures[report.lemmalab_position] = report
         self.crashed |= report.when not in ("setup", "call", "teardown")  # xdist's word for a dead worker
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
@@ -97,11 +128,14 @@ class Reporter:
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         if self.results:
-            from lemmalab.pytest_summary import conclude
+            from lemmalab.claims.result import Result
+            from lemmalab.pytest_summary import conclude, lead_with_root_causes
 
             ended_early = exitstatus not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED) or session.shouldfail
-            results = [self.results[position] for position in sorted(self.results)]
-            self.summary = conclude(session, results, partial=bool(self.crashed or ended_early))
+            results = {position: Result.model_validate_json(text) for position, text in sorted(self.results.items())}
+            lead_with_root_causes(self.config, results, self.failures)
+            partial = bool(self.crashed or ended_early)
+            self.summary = conclude(session, list(results.values()), self.baseline, partial=partial)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if self.summary:

@@ -16,6 +16,7 @@ from lemmalab.claims.result import PASSES, Regime, Result
 from lemmalab.evidence.judge import judge
 from lemmalab.plugin import RESULT, report_folder
 from lemmalab.report import terminal, wording
+from lemmalab.runs.supervision import SUPERVISION, TIMED_OUT
 
 _OWNERS = pytest.StashKey[dict[tuple[str, str], tuple[Claim, str]]]()
 
@@ -52,7 +53,7 @@ class ClaimItem(pytest.Item):
 
     def runtest(self) -> None:
         option = self.config.getoption
-        profile = option("lab_profile")
+        profile, SUPERVISION.seconds = option("lab_profile"), option("lab_time_limit")
         drop_each = option("lab_drop_hypotheses") or profile == "deep"
         result = judge(self.claim, self.regime, profile=profile, seed=option("lab_seed"), drop_each=drop_each)
         result.replay = self._replay_command(result)
@@ -74,6 +75,7 @@ class ClaimItem(pytest.Item):
         if example and example.file:
             words = [_program("lemmalab"), "eval", shown(report_folder(self.config) / example.file)]
             words += [] if _is_built_in(self.claim) else ["--claims", shown(self.path)]
+            words += [f"--time-limit={option('lab_time_limit'):g}"] * (TIMED_OUT in result.reason)
             words += [f"--algorithm={specification}" for specification in option("lab_algorithm")]
         else:
             words = [_program("pytest"), f"{shown(self.path)}::{self.name}"]

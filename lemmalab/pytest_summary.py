@@ -8,6 +8,8 @@ from lemmalab.claims.result import PASSES, Result
 from lemmalab.plugin import report_folder
 from lemmalab.pytest_items import shown
 from lemmalab.report import terminal, wording
+from lemmalab.report.baseline import Baseline, baseline_of, difference
+from lemmalab.report.causes import by_root_cause
 from lemmalab.report.files import save
 from lemmalab.report.record import Record, commit, versions
 from lemmalab.runs.roles import SHIPPED, describe_learner
@@ -15,9 +17,24 @@ from lemmalab.runs.roles import SHIPPED, describe_learner
 Line = tuple[str, dict[str, bool]]  # with pytest's markup for it
 
 
-def conclude(session: pytest.Session, results_as_json: list[str], *, partial: bool) -> list[Line]:
+def lead_with_root_causes(
+    config: pytest.Config, results: dict[int, Result], failures: dict[int, pytest.TestReport]
+) -> None:
+    """Reorder pytest's list of failures, and cut to one line those that follow from another. Keys are positions."""
+    report_of = {id(results[position]): report for position, report in failures.items()}
+    order = []
+    for root, followers in by_root_cause(list(results.values())):
+        texts = [terminal.failure(root, followers), *(terminal.consequence(result, root) for result in followers)]
+        for result, text in zip([root, *followers], texts, strict=True):
+            if report := report_of.get(id(result)):
+                report.longrepr = text
+                order.append(report)
+    if reporter := config.pluginmanager.get_plugin("terminalreporter"):
+        reporter.stats.get("failed", []).sort(key=lambda report: order.index(report) if report in order else len(order))
+
+
+def conclude(session: pytest.Session, results: list[Result], baseline: Baseline | None, *, partial: bool) -> list[Line]:
     config = session.config
-    results = [Result.model_validate_json(text) for text in results_as_json]
     record = Record(
         profile=config.getoption("lab_profile"),
         seed=config.getoption("lab_seed"),
@@ -37,6 +54,7 @@ def conclude(session: pytest.Session, results_as_json: list[str], *, partial: bo
 
     header, *rows = terminal.table(results)
     remarks = [*terminal.notes(results), *[wording.TRANSCRIPTION_NOTE] * any(result.erratum for result in results)]
+    roots = by_root_cause(results)
     width = config.get_terminal_writer().fullwidth
     closing = f"{wording.tally(results)}{' (a partial run)' * partial}. {whereabouts}"
     return [
@@ -44,8 +62,19 @@ def conclude(session: pytest.Session, results_as_json: list[str], *, partial: bo
         *((row, _colour(result)) for row, result in zip(rows, results, strict=True)),
         ("", {}),
         *((textwrap.fill(remark, width, subsequent_indent="  "), {}) for remark in [wording.LEGEND, *remarks]),
+        *([] if baseline is None else _against(baseline, record, session)),
+        *((wording.text(f"Start with {wording.row_name(root)}."), {"red": True}) for root, _ in roots[:1]),
         (wording.text(closing), {"bold": True}),
     ]
+
+
+def _against(baseline: Baseline, record: Record, session: pytest.Session) -> list[Line]:
+    now = baseline_of([record])
+    found = difference(baseline, now)
+    if failed := bool(found.changes or not baseline.rows.keys() & now.rows.keys()):
+        session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
+    heading = f"Against the baseline{', which FAILS the run' * failed}: {' '.join(found.remarks)}"
+    return [(wording.text(line), {"red": failed}) for line in [heading, *(f"  {c}" for c in found.changes)]]
 
 
 def _colour(result: Result) -> dict[str, bool]:

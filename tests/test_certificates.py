@@ -147,3 +147,57 @@ def test_a_region_of_nan_that_only_the_polish_reaches_is_no_pass():
 
     result = judged(peaked, {"x": spaces.reals(0, 1, shape=5)})
     assert (result.verdict, result.counterexample.origin) == ("undecided", "drawn inputs, polished")
+
+
+@pytest.mark.parametrize(
+    ("function", "inputs", "hypotheses"),
+    [
+        (lambda x: AtMost(x @ x - 1e12, 0), {"x": spaces.balls(dimension=3, radius=1e6)}, None),
+        (lambda p: AtMost(np.ceil(p.sum() - 0.0), 1 + 0 * p[0]), {"p": spaces.simplices(dimension=3)}, None),
+        (lambda x: AtMost(np.sqrt(1 - x @ x), 1 - x @ x / 2), {"x": spaces.balls(dimension=3)}, None),
+        (
+            lambda p, q: AtMost(((p - q) ** 2).sum(), maths.kl(p, q)),
+            dict.fromkeys("pq", spaces.simplices(dimension=2)),
+            None,
+        ),
+        (lambda t: AtMost(np.cosh(20 * t), np.exp(200 * t**2)), {"t": spaces.reals(-50, 50)}, None),
+        (lambda n: AtMost(math.factorial(n), n**n), {"n": spaces.integers(1, 200)}, None),
+        (
+            lambda x, n: AtMost(x / (n + 1), x * math.log(1 + 1 / n)),
+            UNIT | {"n": spaces.integers(1, 10**18, log=True)},
+            None,
+        ),
+        (lambda n: AtMost(n * math.log(1 + 1 / n), 1), {"n": spaces.integers(1, 10**10, log=True)}, None),
+        (lambda x: AtMost(x / (1 - 0.99999), 100_000 * x), UNIT, None),
+        (lambda x: AtMost(x, 0), {"x": spaces.reals(-1, 1)}, {"h": lambda x: np.exp(x) <= 1}),
+        (
+            lambda x: AtMost(x, 1),
+            {"x": spaces.reals(0, 2)},
+            {"a": lambda x: x > 0, "b": lambda x: AtMost(math.log(x), 0)},
+        ),
+    ],
+)
+def test_the_edges_of_a_space_and_of_the_floats_raise_no_alarm(function, inputs, hypotheses):
+    assert judged(function, inputs, hypotheses=hypotheses).verdict == "holds"
+
+
+@pytest.mark.parametrize(("factor", "verdict"), [(1, "holds"), (0.99, "refuted")])
+def test_the_polish_follows_a_hypothesis_that_is_an_equality(factor, verdict):
+    unit = {"unit": lambda x: Equal(x @ x, 1)}
+    result = judged(
+        lambda x: AtMost(x.sum(), factor * maths.sqrt(5)), {"x": spaces.reals(0, 1, shape=5)}, hypotheses=unit
+    )
+    assert (result.verdict, result.tightness) == (verdict, pytest.approx(1 / factor, abs=1e-4))
+
+
+def test_a_hypothesis_about_tiny_numbers_can_go_unmet():
+    never = {"never": lambda p: AtMost(p, 1e-13)}
+    assert (
+        judged(lambda p: AtMost(1, -maths.log(p)), {"p": spaces.reals(1e-12, 1e-10)}, hypotheses=never).verdict
+        == "vacuous"
+    )
+
+
+def test_tiny_sides_that_cross_in_plain_floats_are_mentioned():
+    result = judged(lambda x: AtMost(math.exp(-x), math.exp(-x * x / 25)), {"x": spaces.reals(0, 100)})
+    assert "the sides cross below 1e-9" in result.reason

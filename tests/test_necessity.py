@@ -30,10 +30,10 @@ def test_wider_spaces_reach_a_hypothesis_that_the_inputs_meet_by_construction():
     assert dropped(function, inputs, **options)[1]["short"].finding == "needed"
 
 
-def test_a_violation_met_with_the_hypothesis_kept_refutes_the_claim():
+def test_a_violation_outside_the_claims_own_spaces_does_not_refute_it():
     options = {"hypotheses": {"positive": lambda x: x >= 0}, "without": {"positive": {"x": spaces.reals(0, 9)}}}
     result, found = dropped(lambda x: AtMost(x, 2), {"x": spaces.reals(0, 1)}, **options)
-    assert (result.verdict, found["positive"].finding) == ("refuted", "undecided")
+    assert (result.verdict, found["positive"].finding) == ("holds", "undecided")
 
 
 def test_a_claim_with_a_failure_rate_may_need_a_hypothesis_too():

@@ -11,6 +11,7 @@ from lemmalab.evidence.judge import judge
 from lemmalab.evidence.proof import prove
 from lemmalab.evidence.verdicts import Decision
 
+RNG = np.random.default_rng(0)
 X = {"x": spaces.reals(0, 1)}
 WIDE = {"x": spaces.reals(-5, 5)}
 PAIR = {"a": spaces.reals(-3, 3), "b": spaces.reals(-3, 3)}
@@ -65,6 +66,10 @@ def test_what_can_be_closed(way, function, inputs, hypotheses):
         (lambda d, D, T: AtMost(three_terms(d, D, T), 2.999 * d * maths.sqrt(D * T)), SIZES, LARGE),
         (lambda d, D, T: AtMost(D * d**1.7501 * T**0.25, d * maths.sqrt(D * T)), SIZES, LARGE),
         (lambda d, D, T: AtMost(three_terms(d, D, T), 3 * d * maths.sqrt(D * T)), SIZES, {"h": LARGE["d ≥ D"]}),
+        (lambda x: AtMost(x * int(RNG.binomial(100, 0.5)), 80 * x), X, None),
+        (lambda x: AtMost(maths.sqrt((x - 0.3137) ** 2 - 1e-8) ** 2, 1), X, None),
+        (lambda x: AtMost((x - 0.3137) / (x - 0.3137), 1), X, None),
+        (lambda x: AtMost(0.1, maths.maximum(x - 0.5, 0.5 - x)), X, None),
         (lambda n: AtMost(int(n == 777), 0), {"n": spaces.integers(1, 1000)}, None),
     ],
 )

@@ -56,7 +56,7 @@ def test_on_the_same_path_it_agrees_with_the_reference(option):
         replay = record_steps(reference, model, steps=60, rng=None, history=trace.history)
         assert replay.starts.tolist() == trace.starts.tolist()
         assert replay.w == pytest.approx(trace.w, abs=2e-3)
-        assert reference.Sigma[0] == pytest.approx(learner.hat.Sigma, rel=0.01, abs=0.01)
+        assert reference.fits.Sigma == pytest.approx(learner.hat.Sigma, rel=0.01, abs=0.01)
         switched += len(trace.starts) > 2
     assert switched >= 4
 

@@ -2,6 +2,7 @@
 
 import math
 import operator
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
@@ -162,7 +163,7 @@ def known_sign(a: Any) -> int | None:
 
 
 def nearest_float(a: Any) -> float:
-    """For showing a value. No verdict rests on it."""
+    """For showing a value. One beyond the floats is shown as the largest."""
     if type(a) is fmpq and abs(a) < 2**1023:
         return int(a.p) / int(a.q)
-    return float(arb(a).mid()) if arb(a).is_finite() else math.nan
+    return min(max(float(arb(a).mid()), -sys.float_info.max), sys.float_info.max) if arb(a).is_finite() else math.nan

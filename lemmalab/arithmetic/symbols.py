@@ -1,6 +1,7 @@
 """Symbolic arithmetic, on SymPy. A function that branches on its inputs cannot run in it."""
 
 import math
+import operator
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
@@ -23,6 +24,9 @@ class Symbols(Arithmetic):
     def __init__(self) -> None:
         super().__init__()
         self.operations = 0
+        # SymPy turns sqrt(u)**2 and u*u/u into u, so what must hold for them to be defined is noted here.
+        self.nonnegative: set[Any] = set()
+        self.nonzero: set[Any] = set()
 
     def rational(self, q: Fraction) -> Any:
         return sympy.Rational(q.numerator, q.denominator)
@@ -36,9 +40,17 @@ class Symbols(Arithmetic):
         self.operations += 1
         if self.operations > MAX_OPERATIONS:
             self.fail(Unsupported("it is too long a computation"))
+        if operation is operator.truediv:
+            self.nonzero.add(b)
+        if operation is operator.pow:
+            self.nonnegative |= set() if b.is_integer else {a}
+            self.nonzero |= set() if b.is_nonnegative else {a}
         return (sympy.Max if operation is max else sympy.Min if operation is min else operation)(a, b)
 
     def unary(self, name: str, a: Any) -> Any:
+        argument = {"sqrt": a, "log": a, "log1p": 1 + a, "tan": sympy.cos(a)}.get(name)
+        self.nonnegative |= {argument} if name in ("sqrt", "log", "log1p") else set()
+        self.nonzero |= {argument} if name in ("log", "log1p", "tan") else set()
         return (_BY_NAME.get(name) or getattr(sympy, name))(a)
 
     def sign(self, a: Any) -> int:
@@ -56,6 +68,7 @@ class Symbols(Arithmetic):
         return self._matrix(A).det(method="berkowitz")
 
     def solve(self, A: Objects, B: Objects) -> list[list[Any]]:
+        self.nonzero.add(self.det(A))
         return list((self._matrix(A).adjugate() * self._matrix(B) / self.det(A)).tolist())
 
     def eigenvalues(self, A: Objects) -> list[Any]:

@@ -1,10 +1,12 @@
 """The two sides of a claim."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import NoReturn
 
 from numpy.typing import ArrayLike
+
+TOLERANCE = 1e-9
 
 Axis = str | tuple[str, int]  # a name, or a name and the index of its first entry
 
@@ -17,6 +19,9 @@ class Comparison:
     trivial marks the entries that could not have failed. A case with no other entry is not evidence.
     given marks the entries that the claim is about.
     caveat is shown beside a violation.
+    tolerance is how far apart floats may be, relative to the larger of 1 and their size. Only a side that comes from a
+    solver or an ill-conditioned solve has reason to raise it.
+    figures are other measurements of the case, such as a run's regret. The report gives their means.
     """
 
     lhs: ArrayLike
@@ -26,6 +31,8 @@ class Comparison:
     trivial: ArrayLike = False
     given: ArrayLike = True
     caveat: str = ""
+    tolerance: float = TOLERANCE
+    figures: Mapping[str, float] | None = None
 
     def __bool__(self) -> NoReturn:
         raise TypeError(f"return {type(self).__name__}(lhs, rhs) from the claim; it has no truth value to assert")

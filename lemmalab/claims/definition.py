@@ -27,7 +27,7 @@ MAX_EFFORT = 1000
 DEFINED = "_lemmalab_claims"  # in a module, all the claims that it defines
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Experiment:
     """One source of cases for a claim. The experiments of one regime make one row of the report.
 
@@ -35,6 +35,8 @@ class Experiment:
     effort scales the profile's number of cases.
     refine scales its budget for going on from the best of them: the polish, or the hunt for the worst failure rate.
     failure_rate makes the claim "with probability 1 - failure_rate". The input `seed` is then fresh for each case.
+    shared gives every claim that uses it the same cases, unsteered, so that one run of a learner can serve them all.
+    in_quick is false for an experiment that the quick profile leaves out.
     vacuous gives the reason why no case is expected to be informative. Without it, a vacuous row fails.
     """
 
@@ -46,6 +48,8 @@ class Experiment:
     effort: float = 1.0
     refine: float = 1.0
     failure_rate: Rate | None = None
+    shared: bool = False
+    in_quick: bool = True
     vacuous: str = ""
 
 

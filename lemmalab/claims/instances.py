@@ -44,6 +44,14 @@ class Instance:
 
 
 def read_instance(path: Path) -> Instance:
+    data = read_json(path, newest=FORMAT)
+    if isinstance(data, dict):
+        data = {key: value for key, value in data.items() if value is not None}
+    return Instance(**read_arguments(Instance, data))
+
+
+def read_json(path: Path, *, newest: int) -> object:
+    """The content of one of our files, unless its format is newer than this release knows."""
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -59,11 +67,9 @@ def read_instance(path: Path) -> Instance:
         raise
     except ValueError as error:
         raise InputError(f"is not JSON: {error}") from None
-    if isinstance(data, dict):
-        data = {key: value for key, value in data.items() if value is not None}
-        if isinstance(format := data.get("format"), int | float) and format > FORMAT:
-            raise InputError(f"has format {format}, and this lemmalab reads up to {FORMAT}: upgrade lemmalab")
-    return Instance(**read_arguments(Instance, data))
+    if isinstance(data, dict) and isinstance(format := data.get("format"), int | float) and format > newest:
+        raise InputError(f"has format {format}, and this lemmalab reads up to {newest}: upgrade lemmalab")
+    return data
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lemmalab.claims.comparison import AtMost, Axis, Comparison
+from lemmalab.claims.comparison import TOLERANCE, AtMost, Axis, Comparison
 from lemmalab.claims.result import Outcome, Precision, Status
 from lemmalab.maths import Array
 
-TOLERANCE = 1e-9  # sides differ when they are this far apart, relative to the larger of 1 and their size
 SMALLEST_DENOMINATOR = 1e-6  # below this, a ratio of floats may measure rounding
 
 Mask = NDArray[np.bool_]
@@ -75,8 +74,11 @@ class Measurement:
         sides, floor = self.entries.sides, self.entries.floor
         if not self.lhs.size:
             return Outcome(status="unmet", unmet=["the claim is about no entry of this case"])
-        if not np.isfinite([self.lhs, self.rhs]).all():
+        finite = np.isfinite(self.lhs) & np.isfinite(self.rhs)
+        if not (finite | (self.excess == -np.inf)).all():
             return Outcome(status="undecided", reason=NOT_FINITE)
+        if not finite.any():
+            return Outcome(status="trivial", reason="the bound is infinite")
         status: Status = "holds" if self.informative.any() else "trivial"
         shown, reason = self.excess, ""
         if self.violated.any():
@@ -113,7 +115,7 @@ def measure(sides: Comparison) -> Measurement:
     lhs, rhs = entries.lhs.astype(float), entries.rhs.astype(float)
     size = np.maximum(np.abs(lhs), np.abs(rhs))
     exact = _is_exact(entries.lhs) and _is_exact(entries.rhs)
-    tolerance = (0 if exact else TOLERANCE) * np.maximum(size, 1)
+    tolerance = (0 if exact else sides.tolerance) * np.maximum(size, 1)
     difference = (entries.lhs.astype(object) - entries.rhs.astype(object)).astype(float) if exact else lhs - rhs
     excess = difference if entries.is_bound else np.abs(difference)
 
@@ -124,11 +126,12 @@ def measure(sides: Comparison) -> Measurement:
         undecided = "the bound lies between the lower and the upper estimate of the left side" * violated.any().item()
         violated = floor - rhs > tolerance
     too_small = (size <= tolerance) & (((lhs != 0) & (rhs != 0)) | ((excess > 0) & entries.is_bound))
+    informative = ~(entries.trivial | too_small) & np.isfinite(excess)
 
     unit = rhs if entries.scale is None else entries.scale.astype(float)
     rated = entries.is_bound & (unit >= SMALLEST_DENOMINATOR)
     ratios = np.where(rated, (lhs if entries.scale is None else unit + excess) / unit, np.nan)
-    return Measurement(entries, lhs, rhs, excess, violated, ~(entries.trivial | too_small), ratios, undecided=undecided)
+    return Measurement(entries, lhs, rhs, excess, violated, informative, ratios, undecided=undecided)
 
 
 def _is_exact(side: NDArray[Any]) -> bool:

@@ -66,6 +66,7 @@ class Evidence(BaseModel):
     unmet: int  # cases left out because a hypothesis failed
     tightness: float | None
     rate: RateTest | None = None
+    figures: dict[str, float] = {}  # means over the cases, such as the regret
     probes: int = 0  # further evaluations, which only led the search to these cases
 
 

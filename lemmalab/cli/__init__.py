@@ -1,7 +1,6 @@
 """The `lemmalab` command. Each command imports what it needs, so that `--help` is quick."""
 
 import io
-import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from lemmalab.cli.suite import pytest_command, write_baseline
 from lemmalab.errors import InputError
 
 if TYPE_CHECKING:
@@ -52,10 +52,46 @@ def main(
 @app.command(add_help_option=False, context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def verify(context: typer.Context) -> None:
     """Run the installed suite. Other arguments go to pytest."""
-    # -P and an empty configuration keep this folder's own verify/, conftest.py and pytest settings out of the run.
-    suite = [sys.executable, "-P", "-m", "pytest", "--pyargs", "lemmalab.verify", "-n", "auto", "--dist", "worksteal"]
-    isolation = ["-c", os.devnull, "--rootdir", ".", "--noconftest", "-p", "no:cacheprovider"]
-    raise typer.Exit(subprocess.call([*suite, *isolation, *context.args]))
+    raise typer.Exit(subprocess.call(pytest_command(context.args)))
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def baseline(
+    context: typer.Context,
+    seeds: Annotated[int, typer.Option(min=2, max=1000, help="How many seeds to run.")] = 10,
+    output: Annotated[Path, typer.Option(metavar="FILE", help="The file to replace.")] = Path("reports/baseline.json"),
+    claims: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Run this file of claims instead of the installed suite.")
+    ] = None,
+) -> None:
+    """Accept the present results as the baseline. Other arguments go to pytest; the profile defaults to quick."""
+    with _one_line_errors():
+        write_baseline(output, seeds=seeds, arguments=context.args, own_claims=claims or [])
+    print(f"Wrote {output}")
+
+
+@app.command()
+def diff(
+    old: Annotated[Path, typer.Argument(metavar="OLD")],
+    new: Annotated[Path, typer.Argument(metavar="NEW")],
+    spread: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="For two reports: the baseline that gives the thresholds.")
+    ] = None,
+) -> None:
+    """Show changed verdicts, and moved tightness or regret, between reports or baselines.
+
+    Exits with 1 if there is a change, and with 2 if a file is wrong.
+    """
+    from lemmalab.report.baseline import difference, read_baseline
+    from lemmalab.report.wording import text
+
+    with _one_line_errors():
+        before, after = (read_baseline(path / "report.json" if path.is_dir() else path) for path in (old, new))
+        if not before.rows.keys() & after.rows.keys():
+            raise InputError(f"{old} and {new} have no row in common")
+        found = difference(before, after, spread=read_baseline(spread) if spread else None)
+    print(text("\n".join([*found.changes, " ".join(found.remarks)])))
+    raise typer.Exit(bool(found.changes))
 
 
 @app.command("list")
@@ -96,6 +132,10 @@ def evaluate_files(
         list[str] | None,
         typer.Option(metavar="ROLE=FILE:CLASS", help="Run this class in the role lsvi-ucb or ucrl2-vtr."),
     ] = None,
+    time_limit: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", min=0, max=1e6, help="Stop a learner whose one call takes longer."),
+    ] = None,
 ) -> None:
     """Compute both sides of a claim on instance files.
 
@@ -103,8 +143,9 @@ def evaluate_files(
     """
     from lemmalab.cli.evaluation import evaluate_file
     from lemmalab.runs.roles import learners_replaced, load_learners
+    from lemmalab.runs.supervision import SUPERVISION
 
-    status = 0
+    status, SUPERVISION.seconds = 0, time_limit
     with _one_line_errors(), learners_replaced(load_learners(algorithm or [])):
         known = _known_claims(claims)
         for file in files:

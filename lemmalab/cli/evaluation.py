@@ -59,7 +59,9 @@ class Evaluation:
     def as_text(self) -> str:
         status = self.outcome.status
         parts = [f"{self.claim.id} ({self.claim.reading}) {WORDS.get(status, status)}: {wording.sides(self.outcome)}"]
-        if self.certificate:
+        if self.certificate and all(experiment.failure_rate for experiment in self.claim.experiments):
+            parts.append("this is one run, and the claim allows some to fail")
+        elif self.certificate:
             parts.append(f"certificate: {self.certificate}")
         if self.outcome.lhs is not None and self.outcome.reason:
             parts.append(self.outcome.reason)

@@ -8,6 +8,7 @@ import numpy as np
 import sympy
 from scipy import optimize
 from sympy.calculus.util import continuous_domain
+from sympy.core.function import Application
 
 Expr = Any
 Box = Mapping[Expr, tuple[Expr, Expr]]  # the least and the greatest value of each symbol
@@ -80,7 +81,7 @@ def _bound(term: Expr, small: Sequence[tuple[Expr, list[Expr]]], symbols: Sequen
 
 def by_calculus(gap: Expr, box: Box) -> bool:
     """gap ≥ 0 in one variable, by exact roots, monotonicity and concavity."""
-    if len(gap.free_symbols) != 1 or not all(isinstance(f, SMOOTH) for f in gap.atoms(sympy.Function)):
+    if len(gap.free_symbols) != 1 or not all(isinstance(f, SMOOTH) for f in gap.atoms(Application)):
         return False
     [x] = gap.free_symbols
     low, high = box[x]

@@ -1,9 +1,8 @@
 """One claim on one instance, in floats."""
 
 import json
-import traceback
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,9 +14,11 @@ from lemmalab.claims.definition import Check, Claim, Experiment
 from lemmalab.claims.fields import plain
 from lemmalab.claims.measurement import NOT_FINITE, Measurement, measure
 from lemmalab.claims.result import Outcome
-from lemmalab.errors import CannotJudge, InputError
+from lemmalab.errors import CannotJudge, InputError, described
 
 Inputs = dict[str, Any]
+
+MATH_DOMAIN = ("math domain error", "expected a nonnegative input", "expected a positive input")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Case:
     drawn: Inputs | None = None  # what the experiment drew, from which it derived them
     reach: float | None = None  # above 1 where the sides cross, at any magnitude
     doubtful: bool = False  # floats may have misjudged it
+    figures: Mapping[str, float] | None = None
     rechecked: bool = False  # nothing more is to be learnt about it
     in_floats: Outcome | None = None  # what they said, once a recheck has replaced the outcome
 
@@ -60,7 +62,7 @@ def evaluate(claim: Claim, inputs: Inputs, *, origin: str = "", drawn: Inputs | 
             return Case(origin, Outcome(status="unmet", unmet=unmet), kept, text, drawn)
         sides = measured(claim.sides, inputs)
         doubtful = sides.doubtful or sides.outcome.reason == NOT_FINITE
-        return Case(origin, sides.outcome, kept, text, drawn, _reach(sides), doubtful)
+        return Case(origin, sides.outcome, kept, text, drawn, _reach(sides), doubtful, sides.entries.sides.figures)
     except Exception as error:
         return Case(origin, outcome_of(error), kept, text, drawn, doubtful=is_numerical(error))
 
@@ -71,13 +73,23 @@ def measured(check: Check, inputs: Inputs) -> Measurement:
 
 
 def unmet_hypotheses(claim: Claim, inputs: Inputs) -> list[str]:
-    unmet = []
+    """One that fails guards those after it, which may then be undefined."""
+    unmet: list[str] = []
     for name, condition in claim.conditions.items():
-        answer = measured(condition, inputs)
-        if answer.outcome.status == "undecided":
-            raise ValueError(f"the hypothesis {name!r} is undecided: {answer.outcome.reason}")
-        if answer.outcome.status == "violated":
-            unmet.append(unmet_as_text(name, answer))
+        try:
+            answer = measured(condition, inputs)
+            if answer.outcome.status == "undecided":
+                raise ValueError(f"the hypothesis {name!r} is undecided: {answer.outcome.reason}")
+        except Exception:
+            if not unmet:
+                raise
+        else:
+            # 1e-12 ≤ 1e-13 is false, although it is within the tolerance. Against 0 there is no telling.
+            tiny = (
+                answer.entries.is_bound & (answer.lhs != 0) & (answer.rhs != 0) & (answer.excess > 1e-6 * answer.size)
+            )
+            if answer.violated.any() or (tiny.any() and answer.entries.floor is None):
+                unmet.append(unmet_as_text(name, answer))
     return unmet
 
 
@@ -100,7 +112,7 @@ def _reach(sides: Measurement) -> float | None:
 
 def is_numerical(error: Exception) -> bool:
     """Whether the limits of floats, rather than the function, may be to blame."""
-    return isinstance(error, ArithmeticError | np.linalg.LinAlgError)
+    return isinstance(error, ArithmeticError | np.linalg.LinAlgError) or str(error).startswith(MATH_DOMAIN)
 
 
 def outcome_of(error: Exception) -> Outcome:
@@ -110,7 +122,4 @@ def outcome_of(error: Exception) -> Outcome:
         return Outcome(status="unmet", unmet=["a call of hypothesis.assume"])
     if isinstance(error, InputError):
         return Outcome(status="undecided", reason=str(error))
-    frames = traceback.extract_tb(error.__traceback__)
-    frame = next((frame for frame in reversed(frames) if "numpy" not in Path(frame.filename).parts), frames[-1])
-    place = f"{Path(frame.filename).name}, line {frame.lineno}"
-    return Outcome(status="undecided", reason=f"{type(error).__name__}: {error} ({place})")
+    return Outcome(status="undecided", reason=described(error))

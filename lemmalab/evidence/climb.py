@@ -4,7 +4,7 @@ import math
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from hypothesis.errors import UnsatisfiedAssumption
@@ -12,7 +12,7 @@ from scipy import optimize
 
 from lemmalab.claims.comparison import Truth
 from lemmalab.claims.definition import Claim, Experiment
-from lemmalab.claims.measurement import Measurement, measure
+from lemmalab.claims.measurement import Mask, Measurement, measure
 from lemmalab.evidence.case import Inputs
 from lemmalab.evidence.coordinates import Coordinates
 from lemmalab.maths import Array
@@ -41,7 +41,8 @@ class Climb:
         self._margin_units: dict[str, float] = {}
         self._guards: list[str] = []  # the hypotheses that gave a bool
         self._anchor: Array | None = None  # the first point that met them
-        self._fenced = False  # whether a hypothesis with two sides has stood in the way
+        self._fences: list[str] = []  # those with two sides that have stood in the way
+        self._is_level = np.zeros(0, dtype=bool)  # which of their entries are equalities
 
         self.best: Array | None = None
         self._height = -math.inf
@@ -57,7 +58,7 @@ class Climb:
             if self._height_at(start) > -math.inf:
                 options = {"ftol": 1e-8, "gtol": 1e-8, "maxcor": 20}
                 optimize.minimize(self._descent, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)  # type: ignore[call-overload]
-            if self._fenced:
+            if self._fences:
                 self._along_the_fence(start if self.best is None else self.best)
 
     def finish(self, *, probes: int) -> None:
@@ -101,20 +102,29 @@ class Climb:
         def finite(x: Array) -> Array:
             return np.where(np.isfinite(x), x, -1e3)
 
-        with suppress(ValueError):  # the number of a hypothesis's entries changed on the way
-            optimize.minimize(  # type: ignore[call-overload]
+        def constraint(kind: str, entries: Mask, room: float) -> dict[str, Any]:
+            return {
+                "type": kind,
+                "fun": lambda u: finite(value(u))[1:][entries] - room,
+                "jac": lambda u: slope(u).T[1:][entries],
+            }
+
+        with suppress(ValueError, IndexError, np.linalg.LinAlgError):  # the hypotheses' entries changed on the way
+            level = self._is_level if len(value(start)) > 1 else np.zeros(0, dtype=bool)
+            kinds = [("eq", level, 0), ("ineq", ~level, 1e-8)]
+            u = optimize.minimize(  # type: ignore[call-overload]
                 lambda u: -finite(value(u))[0],
                 start,
                 jac=lambda u: -slope(u)[:, 0],
                 method="SLSQP",
                 bounds=[(0, 1)] * len(start),
-                constraints={
-                    "type": "ineq",
-                    "fun": lambda u: finite(value(u))[1:] - 1e-8,
-                    "jac": lambda u: slope(u).T[1:],
-                },
-                options={"ftol": 1e-9, "maxiter": 200},
-            )
+                constraints=[constraint(*kind) for kind in kinds if kind[1].any()],
+                options={"ftol": 1e-9, "maxiter": min(200, (self._limit - self.probes) // (len(start) + 3) - 4)},
+            ).x.clip(0, 1)
+            for _ in range(3 * level.any()):  # Newton's steps, onto the equalities to the last digits
+                free = (u > 1e-9) & (u < 1 - 1e-9)
+                u = (u - np.linalg.lstsq(slope(u).T[1:][level] * free, value(u)[1:][level])[0]).clip(0, 1)
+                value(u)
 
     def _height_at(self, u: Array) -> float:
         return float(self._probe(u, outside=False)[0])
@@ -136,13 +146,13 @@ class Climb:
         except Exception:
             return np.full(1, -math.inf)
         self._anchor = u.copy() if self._anchor is None else self._anchor
-        fences = {name: a for name, a in answers.items() if a.entries.is_bound and name not in self._guards}
-        margins = [self._margins(name, answer) for name, answer in fences.items()]
-        met = not any(
-            (a.violated | ~(a.excess <= 1e-12 * np.maximum(a.size, not a.entries.is_bound))).any()
-            for a in answers.values()
-        )
-        self._fenced |= not met and bool(fences)
+        missed = [name for name, answer in answers.items() if _is_missed(answer)]
+        if not outside:  # an equality that holds by construction has no slope, and would stall SLSQP
+            fences = [name for name in answers if name in missed or answers[name].entries.is_bound] if missed else []
+            self._fences += [name for name in fences if name not in self._fences + self._guards]
+        margins, met = [self._margins(name, answers[name]) for name in self._fences], not missed
+        levels = [np.full(len(answers[name].lhs), not answers[name].entries.is_bound) for name in self._fences]
+        self._is_level = np.concatenate([np.zeros(0, dtype=bool), *levels])
         height = self._height_of(u, inputs, met) if met or outside else -math.inf
         return np.concatenate([[height], *margins])
 
@@ -151,7 +161,7 @@ class Climb:
         return self._derive(**values) if self._derive else values
 
     def _margins(self, name: str, answer: Measurement) -> Array:
-        return -answer.excess / self._margin_units.setdefault(name, float(answer.size.max(initial=0)) or 1)
+        return (answer.rhs - answer.lhs) / self._margin_units.setdefault(name, float(answer.size.max(initial=0)) or 1)
 
     def _within_guards(self, u: Array) -> Array:
         """The last point on the way from the anchor to u that meets them. The search thus slides along their edge."""
@@ -169,18 +179,18 @@ class Climb:
     def _height_of(self, u: Array, inputs: Inputs, met: bool) -> float:
         try:
             sides = measure(self._claim.sides(inputs))
-            if not np.isfinite(sides.excess).all():
+            if not (sides.excess < math.inf).all():
                 raise FloatingPointError
         except Exception as error:
             if met and self.broken is None and not isinstance(error, UnsatisfiedAssumption):
                 self.broken = u.copy()
             return -math.inf
         entries = sides.entries
-        if entries.trivial.all():
+        if not (rated := ~entries.trivial & np.isfinite(sides.excess)).any():
             return -math.inf
-        excess, lhs, rhs = (values[~entries.trivial] for values in (sides.excess, sides.lhs, sides.rhs))
+        excess, lhs, rhs = (values[rated] for values in (sides.excess, sides.lhs, sides.rhs))
         if entries.scale is not None:
-            rhs = entries.scale.astype(float)[~entries.trivial]
+            rhs = entries.scale.astype(float)[rated]
             lhs = rhs + excess
         if math.isnan(self._unit):
             self._by_gap |= bool(rhs.max() <= 0)
@@ -199,6 +209,12 @@ class Climb:
         if met and excess.max() > self._width:
             self.widest, self._width = u.copy(), float(excess.max())
         return height if math.isfinite(height) else -math.inf
+
+
+def _is_missed(answer: Measurement) -> bool:
+    """By more than rounding, so that a climb cannot gain from the tolerance."""
+    allowed = 1e-12 * answer.size if answer.entries.is_bound else 1e-13 * np.maximum(answer.size, 1)
+    return bool(answer.violated.any() or not (answer.excess <= allowed).all())
 
 
 def _slopes(function: Callable[[Array], Array | float], u: Array, here: Array | float) -> Array:

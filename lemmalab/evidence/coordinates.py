@@ -1,6 +1,7 @@
 """The inputs of one case as a point of the unit cube, so that an optimiser cannot leave their spaces."""
 
 import inspect
+import itertools
 from collections.abc import Mapping
 from typing import Any
 
@@ -58,6 +59,16 @@ class Coordinates:
                 self._last[name] = key, (self._moved_chart(name, values) if self._needs[name] else chart).value(own)
             values[name] = self._last[name][1]
         return copied(values)
+
+    def tied(self, u: Array, rng: np.random.Generator) -> Array:
+        """Inputs of one space made equal but for one coordinate. Bounds on a perturbation are tight only there."""
+        parts = dict(zip(self._charts, np.split(u.copy(), self._ends[:-1]), strict=True))
+        for first, second in itertools.combinations(parts, 2):
+            if self._spaces[first] == self._spaces[second] and len(parts[first]) == len(parts[second]) > 0:
+                parts[second][:] = parts[first]
+                i = rng.integers(len(parts[second]))
+                parts[second][i] += (0.5 - parts[second][i]) / 100
+        return np.concatenate(list(parts.values()))
 
     def _moved_chart(self, name: str, earlier: Inputs) -> Chart:
         space = space_of(self._inputs[name], earlier)

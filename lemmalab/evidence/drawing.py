@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
+from functools import lru_cache
 from typing import Any
 from unittest import mock
 
@@ -13,7 +14,7 @@ from hypothesis.internal.conjecture import providers
 from hypothesis.internal.conjecture.engine import ConjectureRunner
 from hypothesis.internal.constants_ast import Constants
 
-from lemmalab.claims.definition import Input, by_name
+from lemmalab.claims.definition import Experiment, Input, by_name
 from lemmalab.claims.spaces.base import Space
 
 
@@ -59,6 +60,14 @@ def for_each_draw(
 
     with _no_local_literals(), _fewer_near_copies():
         test()
+
+
+@lru_cache(maxsize=8)
+def drawn(experiment: Experiment, *, cases: int, seed: int) -> list[dict[str, Any]]:
+    """Unsteered draws, which claims may share. Copy one before handing it to a claim."""
+    values: list[dict[str, Any]] = []
+    for_each_draw(experiment.inputs, values.append, cases=cases, seed=seed, phases=[Phase.generate])
+    return values
 
 
 # Hypothesis has no setting for either of these. Should a release rename what they patch, they do nothing, and

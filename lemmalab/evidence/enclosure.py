@@ -14,8 +14,9 @@ from lemmalab.arithmetic.balls import Balls, known_sign, nearest_float
 from lemmalab.arithmetic.containers import copied, holds_numbers, mapped
 from lemmalab.arithmetic.number import Unsettled, Unsupported
 from lemmalab.arithmetic.rationals import short
+from lemmalab.claims.comparison import TOLERANCE
 from lemmalab.claims.definition import Check
-from lemmalab.claims.measurement import SMALLEST_DENOMINATOR, TOLERANCE, Entries, Measurement
+from lemmalab.claims.measurement import SMALLEST_DENOMINATOR, Entries, Measurement
 from lemmalab.claims.result import Precision
 from lemmalab.evidence.case import Inputs
 
@@ -25,7 +26,7 @@ NOTHING = fmpq(1, 10**1000)  # the same, for sides that are both 0
 
 
 class Enclosures:
-    """Evaluates checks rigorously, and counts the work."""
+    """Evaluates checks rigorously, and counts the work. With lift_integers, n/3 and np.log(n) are rigorous too."""
 
     def __init__(self, *, lift_integers: bool) -> None:
         self._lift_integers = lift_integers
@@ -33,19 +34,11 @@ class Enclosures:
 
     def __call__(self, check: Check, inputs: Inputs, *, tolerant: bool = False) -> Measurement | None:
         """None if the function cannot be evaluated this way. With tolerant, the floats' tolerance applies."""
-        sides = self._attempt(check, inputs, tolerant, self._lift_integers)
-        if sides is None and self._lift_integers and _has_integers(inputs):
-            # A rational integer makes n/3 and np.log(n) rigorous, but only a true int can seed a generator, say.
-            sides = self._attempt(check, inputs, tolerant, False)
-            return sides if sides and (holds_numbers(sides.entries.lhs) or holds_numbers(sides.entries.rhs)) else None
-        return sides
-
-    def _attempt(self, check: Check, inputs: Inputs, tolerant: bool, lift_integers: bool) -> Measurement | None:
         for bits in PRECISIONS:
             balls = Balls(bits)
             balls.recorded = tolerant
             try:
-                return _evaluated(check, inputs, balls, lift_integers)
+                return _evaluated(check, inputs, balls, self._lift_integers)
             except Exception:
                 if not isinstance(balls.fault, Unsettled):
                     break
@@ -56,12 +49,6 @@ class Enclosures:
 
 def _is_integer(value: object) -> bool:
     return type(value) is int or (isinstance(value, np.ndarray | np.integer) and value.dtype.kind in "iu")
-
-
-def _has_integers(inputs: Inputs) -> bool:
-    leaves: list[object] = []
-    mapped(inputs, lambda real: real, lambda leaf: leaves.append(leaf) or leaf)  # type: ignore[func-returns-value]
-    return any(map(_is_integer, leaves))
 
 
 def _evaluated(check: Check, inputs: Inputs, balls: Balls, lift_integers: bool) -> Measurement:
@@ -105,7 +92,7 @@ def _measured(entries: Entries, balls: Balls) -> Measurement:
     if balls.bits != PRECISIONS[-1] and np.isin(states, ["blurred", "open"]).any():
         balls.fail(Unsettled("its sides are not known well enough"))
     if not np.isfinite([lhs, rhs]).all():
-        balls.fail(Unsupported("a side is undefined, or too large for a float"))
+        balls.fail(Unsupported("a side is undefined"))
     precision: Precision = "float" if balls.rounded else "exact" if balls.exact else "interval"
     undecided = f"{balls.bits} bits of precision did not tell the sides apart" * bool((states == "open").any())
     informative = ~entries.trivial & (states != "blurred")
@@ -118,7 +105,9 @@ def _measured(entries: Entries, balls: Balls) -> Measurement:
 def _judged(lhs: Any, rhs: Any, unit: Any, entries: Entries, balls: Balls) -> _Entry:
     excess = lhs - rhs if entries.is_bound else abs(lhs - rhs)
     size = arb(lhs).abs_upper().max(arb(rhs).abs_upper())
-    allowed = size.max(1) * TOLERANCE if balls.recorded else 0
+    allowed = size.max(1) * entries.sides.tolerance if balls.recorded else 0
+    if balls.rounded:  # such a constant may be a difference like 1 - 0.99999, and worse than it looks
+        allowed += size * TOLERANCE
     sign, blur = known_sign(excess - allowed), arb(excess).rad()
 
     # A float that the function brought in leaves a blur that no precision removes.

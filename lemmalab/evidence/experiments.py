@@ -26,21 +26,25 @@ class Profile:
     starts: int
     probes: int
     runs: int  # to hunt for the worst instance of a claim with a failure rate, and as many again to confirm it
+    rechecks_runs: bool = True  # whether the tightest run of a learner is evaluated again, like a violating one
 
 
 PROFILES = {
-    "quick": Profile(cases=60, starts=4, probes=2_000, runs=600),
+    "quick": Profile(cases=60, starts=4, probes=2_000, runs=600, rechecks_runs=False),
     "default": Profile(cases=300, starts=12, probes=20_000, runs=4_000),
     "deep": Profile(cases=3_000, starts=48, probes=100_000, runs=30_000),
 }
 
 
 def conduct(claim: Claim, experiment: Experiment, *, profile: str, seed: int) -> list[Findings]:
+    if profile == "quick" and not experiment.in_quick:
+        return []
     full, refine = PROFILES[profile], experiment.refine
     cases = max(FEWEST_CASES, math.ceil(full.cases * experiment.effort))
     budget = replace(full, cases=cases, probes=int(full.probes * refine), runs=int(full.runs * refine))
     # The reading is left out, so that both readings start from the same draws.
-    own_seed = int.from_bytes(hashlib.sha256(f"{seed}/{claim.id}/{experiment.name}".encode()).digest()[:8])
+    owner = "" if experiment.shared else claim.id
+    own_seed = int.from_bytes(hashlib.sha256(f"{seed}/{owner}/{experiment.name}".encode()).digest()[:8])
     try:
         return (_always if experiment.failure_rate is None else _mostly)(claim, experiment, budget, own_seed)
     except Exception as error:  # from a strategy; the claim's own exceptions are outcomes already
@@ -48,7 +52,10 @@ def conduct(claim: Claim, experiment: Experiment, *, profile: str, seed: int) ->
 
 
 def _always(claim: Claim, experiment: Experiment, budget: Profile, seed: int) -> list[Findings]:
-    recheck, search = Recheck(claim), Search(claim, experiment, cases=budget.cases, seed=seed)
+    recheck, search = (
+        Recheck(claim, experiment.inputs, passing_runs=budget.rechecks_runs),
+        Search(claim, experiment, cases=budget.cases, seed=seed),
+    )
     drawn = replace(found(experiment.name, search.explore(), recheck, experiment), shrink=search.shrink)
     if not budget.probes:
         return [drawn]
@@ -67,7 +74,7 @@ def _mostly(claim: Claim, experiment: Experiment, budget: Profile, seed: int) ->
     runs = Runs(claim, experiment, seed=seed)
 
     def tested(name: str, cases: list[Case]) -> Findings:
-        tightest = tightest_of(list(cases), Recheck(claim))
+        tightest = tightest_of(list(cases), Recheck(claim, experiment.inputs, passing_runs=budget.rechecks_runs))
         evidence = count(name, cases, tightest)
         judged = [runs.allowed(case.drawn or {}) for case in cases if case.status in ("holds", "violated", "trivial")]
         allowed = round(fmean(judged or [1]), 12)

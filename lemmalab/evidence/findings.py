@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from lemmalab.claims.definition import Experiment
 from lemmalab.claims.result import Evidence
@@ -101,7 +102,9 @@ def tightest_of(cases: list[Case], recheck: Recheck) -> Case | None:
     return None if i is None else cases[i]
 
 
-def count(name: str, cases: Iterable[Case], tightest: Case | None) -> Evidence:
+def count(name: str, cases: Sequence[Case], tightest: Case | None) -> Evidence:
+    measured = [case.figures for case in cases if case.figures]
+    figures = {key: fmean(each[key] for each in measured) for key in (measured[0] if measured else ())}
     n = Counter(case.status for case in cases)
     return Evidence(
         name=name,
@@ -111,4 +114,5 @@ def count(name: str, cases: Iterable[Case], tightest: Case | None) -> Evidence:
         undecided=n["undecided"],
         unmet=n["unmet"],
         tightness=tightest.outcome.tightness if tightest else None,
+        figures=figures,
     )

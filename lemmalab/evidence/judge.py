@@ -20,7 +20,11 @@ def judge(
     With drop_each, a claim that holds is searched again without each of its hypotheses in turn.
     """
     experiments = [experiment for experiment in claim.experiments if experiment.regime == regime]
-    searched = [found for e in experiments for found in conduct(claim, e, profile=profile, seed=seed)]
+    searched: list[Findings] = []
+    for experiment in experiments:
+        searched += conduct(claim, experiment, profile=profile, seed=seed)
+        if claim.run and not claim.erratum and any(found.evidence.undecided for found in searched):
+            break  # the row cannot pass now, and runs that break down may be slow
     stored = saved(claim) if all(experiment.failure_rate is None for experiment in experiments) else []
     decision = decide(stored + searched)
 

@@ -28,8 +28,8 @@ def drop(
         try:
             answer = measured(claim.conditions[name], copied(case.inputs))
         except Exception:
-            return False
-        return bool(answer.violated.any() or (answer.excess > 1e-12 * answer.size).any())
+            return True
+        return bool(answer.violated.any() or not (answer.excess <= 1e-12 * answer.size).all())
 
     cases = [case for found in findings for case in found.cases]
     outside = sum(case.status in ("holds", "violated") and fails_it(case) for case in cases)
@@ -40,6 +40,8 @@ def drop(
         if decision.certificate == "statistical" or fails_it(decision.case):
             return necessity.model_copy(update={"reason": decision.reason}), []
         reason = "this search met a violation with the hypothesis kept"
+        if name in claim.without:  # that case may lie outside the claim's own spaces, so it refutes nothing
+            reason, findings = f"{reason}, so the spaces in `without` give up more than it", []
         return necessity.model_copy(update={"finding": "undecided", "reason": reason}), findings
     if decision.verdict == "undecided":
         update = {"finding": "undecided", "reason": decision.reason}

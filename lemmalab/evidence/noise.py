@@ -1,6 +1,6 @@
 """Could rounding explain a violation? Both tests watch lhs - rhs while the inputs are moved a little."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -14,6 +14,7 @@ from lemmalab.maths import Array
 LAST_DIGITS = 2.0**-48  # a relative move of about twenty roundings
 MARGIN = 100  # a violation must be this many times the noise
 NEIGHBOURS = 6
+TURNS = 6
 
 Measure = Callable[[Inputs], Measurement | None]
 
@@ -31,12 +32,17 @@ def moved(inputs: Inputs, direction: int, size: float, floor: float = 0) -> Inpu
     return mapped(copied(inputs), move)
 
 
+def neighbours(inputs: Inputs, size: float) -> Iterator[Inputs]:
+    """In opposite pairs, so that they straddle any edge that the inputs lie on."""
+    return (moved(inputs, direction, sign * size) for direction in range(NEIGHBOURS // 2) for sign in (1, -1))
+
+
 def input_noise(measure: Measure, inputs: Inputs, seen: Measurement) -> Array:
     """How far each entry moves when the inputs' last digits do.
 
     A drawn probability vector sums to 1 only to sixteen digits, so even an exact evaluation can mislead by this much.
     """
-    excesses = _excesses(measure, inputs, seen, [(direction, LAST_DIGITS, 0) for direction in range(NEIGHBOURS)])
+    excesses = _excesses(measure, neighbours(inputs, LAST_DIGITS), seen)
     return np.asarray(np.ptp(excesses, axis=0)) if len(excesses) else np.zeros_like(seen.excess)
 
 
@@ -46,23 +52,40 @@ def float_noise(measure: Measure, inputs: Inputs, seen: Measurement) -> Array:
     A smooth function, a kink or a jump turns a few times at most. Rounding within the function turns at every step.
     """
     noise = np.zeros_like(seen.excess)
-    positions = np.sort(np.random.default_rng(0).uniform(-1, 1, 24))
-    for size, floor in [*((size, 0) for size in (1e-13, 1e-10, 1e-7, 1e-5, 1e-3, 0.3)), (1e-13, 1), (1e-10, 1)]:
-        steps = np.diff(_excesses(measure, inputs, seen, [(1, size * t, floor) for t in positions]), axis=0)
+    for line in _lines(inputs):
+        steps = np.diff(_excesses(measure, line, seen), axis=0)
         for entry in np.flatnonzero(seen.violated):
             moves = steps[:, entry][steps[:, entry] != 0]
             turns = np.minimum(abs(moves[1:]), abs(moves[:-1]))[np.diff(np.sign(moves)) != 0]
-            if len(turns) >= 6:
-                noise[entry] = max(noise[entry], np.sort(turns)[-6])
+            if len(turns) >= TURNS:
+                noise[entry] = max(noise[entry], np.sort(turns)[-TURNS])
     return noise
 
 
-def _excesses(measure: Measure, inputs: Inputs, seen: Measurement, moves: Iterable[tuple[int, float, float]]) -> Array:
-    """(moves, entries), without the neighbours where the function is undefined."""
+def _lines(inputs: Inputs) -> Iterator[list[Inputs]]:
+    positions = np.sort(np.random.default_rng(0).uniform(-1, 1, 24)).tolist()
+    for size, floor in [*((size, 0) for size in (1e-13, 1e-10, 1e-7, 1e-5, 1e-3, 0.3)), (1e-13, 1), (1e-10, 1)]:
+        yield [moved(inputs, 1, size * t, floor) for t in positions]
+    # The 1 + x or 1 + 1/n in a formula rounds in steps as large as x or 1/n themselves.
+    for factors in ([4 ** (t + 1) for t in positions], [4 ** -(t + 1) for t in positions]):
+        yield [_scaled(inputs, factor) for factor in factors]
+
+
+def _scaled(inputs: Inputs, factor: float) -> Inputs:
+    """Its tiny reals, and its integers that are too large to be a count of steps."""
+
+    def real(x: Any) -> Any:
+        return x * np.where(np.abs(x) < 1e-9, factor, 1) if np.ndim(x) else x * (factor if abs(x) < 1e-9 else 1)
+
+    return mapped(copied(inputs), real, lambda n: round(n * factor) if type(n) is int and 1e6 < abs(n) < 1e300 else n)
+
+
+def _excesses(measure: Measure, points: Iterable[Inputs], seen: Measurement) -> Array:
+    """(points, entries), without the points where the function is undefined."""
     rows = []
-    for move in moves:
+    for point in points:
         with suppress(Exception):
-            near = measure(moved(inputs, *move))
+            near = measure(point)
             if near and near.excess.shape == seen.excess.shape and np.isfinite(near.excess).all():
                 rows.append(near.excess)
     return np.array(rows).reshape(len(rows), len(seen.excess))

@@ -9,7 +9,7 @@ from lemmalab.claims.definition import Claim, Experiment
 from lemmalab.evidence.case import Case, Inputs, evaluate, try_case
 from lemmalab.evidence.climb import Climb, Objective
 from lemmalab.evidence.coordinates import Coordinates
-from lemmalab.evidence.noise import NEIGHBOURS, moved
+from lemmalab.evidence.noise import neighbours
 from lemmalab.maths import Array
 
 FEWEST_GRADIENTS = 6  # a start with more coordinates than its budget allows for this many is passed over
@@ -47,8 +47,7 @@ def _broken_all_around(claim: Claim, case: Case) -> bool:
     """An optimiser is drawn to the edge where rounding takes a root of -1e-17. That NaN is not the claim's fault."""
     if case.status != "undecided":
         return False
-    nearby = (moved(case.inputs, direction, 1e-6) for direction in range(NEIGHBOURS))
-    return all(evaluate(claim, inputs).status in ("undecided", "unmet") for inputs in nearby)
+    return all(evaluate(claim, inputs).status in ("undecided", "unmet") for inputs in neighbours(case.inputs, 1e-6))
 
 
 def _starts(
@@ -76,7 +75,8 @@ def _starts(
     for turn, (first, second, third) in enumerate(zip(good, alike, others, strict=False)):
         yield first, first.origin
         yield second, rng.random(len(second.origin))
-        yield third, rng.random(len(third.origin))
+        point = rng.random(len(third.origin))
+        yield third, third.tied(point.round() if turn % 3 else point, rng) if turn else point
         yield (second, second.origin) if turn % 2 else (third, rng.integers(2, size=len(third.origin)).astype(float))
 
 

@@ -30,6 +30,7 @@ from lemmalab.time_limit import OutOfTime, time_limit
 
 MAX_EXHAUSTED = 10_000
 MAX_SECONDS = 30
+REPEATS = 20  # evaluations on symbols, which must all give the same formula
 
 Pairs = list[tuple[Expr, Expr]]
 
@@ -57,7 +58,8 @@ def _by_exhaustion(claim: Claim, domain: list[Inputs]) -> tuple[Decision, list[F
     findings = [found(name, [recheck(evaluate(claim, inputs, origin=name)) for inputs in domain], recheck)]
     if (decision := decide(findings)).verdict != "holds":
         return decision, findings
-    if all(_is_certain(recheck, inputs) for inputs in domain):
+    repeats = all(evaluate(claim, c.inputs).outcome == (c.in_floats or c.outcome) for c in findings[0].cases)
+    if repeats and all(_is_certain(recheck, inputs) for inputs in domain):
         return Decision("proved", f"all {len(domain):,} cases of its spaces were evaluated rigorously"), findings
     return Decision(
         "holds", f"{decision.reason}, which is all of them; not proved, since some rest on floats"
@@ -81,12 +83,26 @@ def _by_algebra(claim: Claim, spaces: Mapping[str, Input]) -> str:
     if claim.run or claim.experiments[0].derive:
         raise Unsupported("it runs a simulation")
     symbols, box = _symbols(spaces)
-    is_bound, pairs = _symbolic(claim.sides, symbols)
+    is_bound, pairs = _symbolic(claim.sides, symbols, arithmetic := Symbols())
+    if any(_symbolic(claim.sides, symbols, Symbols()) != (is_bound, pairs) for _ in range(REPEATS)):
+        raise Unsupported("it has randomness of its own")
     if sum(sympy.count_ops(side) for pair in pairs for side in pair) > algebra.MAX_SIZE:
         raise Unsupported("its formula is too large")
     conditions = _conditions(claim, symbols)
     narrowed = _narrowed(box, conditions)
     ways = {_way(lhs, rhs, conditions, box, narrowed) if is_bound else _identity(lhs, rhs) for lhs, rhs in pairs}
+
+    def shown(small: Expr, large: Expr) -> bool:
+        with suppress(Unsupported):
+            return bool(_way(sympy.sympify(small), sympy.sympify(large), conditions, box, narrowed))
+        return False
+
+    least = sympy.Rational(1, 10**400)
+    if not (
+        all(u.is_nonnegative or shown(0, u) for u in arithmetic.nonnegative)
+        and all(u.is_nonzero or shown(least, u) or shown(u, -least) for u in arithmetic.nonzero)
+    ):
+        raise Unsupported("SymPy did not show that its roots, logarithms and quotients are defined throughout")
     return f"SymPy closed it {' and '.join(sorted(ways))}"
 
 
@@ -122,9 +138,8 @@ def _symbols(spaces: Mapping[str, Input]) -> tuple[Inputs, Box]:
     return symbols, box
 
 
-def _symbolic(check: Check, symbols: Inputs) -> tuple[bool, Pairs]:
+def _symbolic(check: Check, symbols: Inputs, arithmetic: Symbols) -> tuple[bool, Pairs]:
     """Whether it is a bound, and its sides entry by entry."""
-    arithmetic = Symbols()
     wrap = np.frompyfunc(lambda symbol: Number(symbol, arithmetic), 1, 1)
     with using(arithmetic):
         entries = Entries(check({name: wrap(entries) for name, entries in symbols.items()}))
@@ -139,7 +154,7 @@ def _conditions(claim: Claim, symbols: Inputs) -> Pairs:
     conditions: Pairs = []
     for condition in claim.conditions.values():
         with suppress(Exception):
-            is_bound, pairs = _symbolic(condition, symbols)
+            is_bound, pairs = _symbolic(condition, symbols, Symbols())
             conditions += pairs if is_bound else pairs + [(b, a) for a, b in pairs]
     return conditions
 

@@ -7,7 +7,6 @@ from itertools import cycle, islice
 from numbers import Real
 
 import numpy as np
-from hypothesis import Phase
 from scipy import special
 
 from lemmalab.arithmetic.containers import copied
@@ -16,7 +15,7 @@ from lemmalab.claims.fields import plain
 from lemmalab.claims.result import RateTest
 from lemmalab.errors import InputError
 from lemmalab.evidence.case import Case, Inputs, try_case
-from lemmalab.evidence.drawing import for_each_draw
+from lemmalab.evidence.drawing import drawn
 
 FALSE_ALARM_BUDGET = 1e-4  # for a whole run of the suite
 MAX_TESTS = 100  # equal shares, so that a verdict does not depend on which other claims were selected
@@ -35,15 +34,18 @@ class Runs:
         self.spent = 0
 
     def instances(self, n: int) -> list[Inputs]:
-        drawn: list[Inputs] = []
-        for_each_draw(self._experiment.inputs, drawn.append, cases=n, seed=self._seed, phases=[Phase.generate])
-        return list(islice(cycle(drawn), n))
+        return list(islice(cycle(drawn(self._experiment, cases=n, seed=self._seed)), n))
 
     def once_each(self, instances: Sequence[Inputs], *, origin: str = "") -> list[Case]:
         self.spent += len(instances)
         seeds = self._rng.integers(2**48, size=len(instances)).tolist()
         runs = (copied(instance) | {"seed": seed} for instance, seed in zip(instances, seeds, strict=True))
-        return [try_case(self._claim, self._experiment, run, origin=origin) for run in runs]
+        cases = []
+        for run in runs:
+            cases.append(try_case(self._claim, self._experiment, run, origin=origin))
+            if cases[-1].status == "undecided":  # the row cannot pass now, and a run that breaks down may be slow
+                break
+        return cases
 
     def allowed(self, instance: Inputs) -> float:
         rate = self._experiment.failure_rate
@@ -55,7 +57,7 @@ class Runs:
     def worst(self, instances: Sequence[Inputs], first_runs: Sequence[Case], *, budget: int) -> Inputs | None:
         """The instance most likely to fail too often, by successive halving."""
         distinct: dict[str, tuple[Inputs, list[Case]]] = {}
-        for instance, case in zip(instances, first_runs, strict=True):
+        for instance, case in zip(instances, first_runs, strict=False):
             if case.status in ("holds", "violated"):
                 distinct.setdefault(json.dumps(plain(instance)), (instance, []))[1].append(case)
         contenders = list(distinct.values())

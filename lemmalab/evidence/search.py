@@ -8,9 +8,10 @@ import hypothesis
 from hypothesis import Phase
 from hypothesis.errors import Flaky
 
+from lemmalab.arithmetic.containers import copied
 from lemmalab.claims.definition import Claim, Experiment
 from lemmalab.evidence.case import Case, try_case
-from lemmalab.evidence.drawing import for_each_draw
+from lemmalab.evidence.drawing import drawn, for_each_draw
 
 SHRINK_BUDGET = 400  # evaluations; a count rather than a time, so that every machine ends at the same case
 
@@ -34,33 +35,49 @@ class Search:
         self._seen: dict[tuple[str, str], Case] = {}
 
     def explore(self) -> list[Case]:
-        """Draw cases, steering towards a larger tightness. A violation does not end the search."""
-        self._draw(self._steer, [Phase.generate, Phase.target])
+        """Draw cases, steering towards a larger tightness. Only a run that breaks down, which may be slow, ends it."""
+
+        def visit(values: dict[str, Any]) -> None:
+            if self._try(values).status == "undecided" and self._is_slow:
+                raise _OutOfBudget
+
+        with suppress(_OutOfBudget):
+            if self._experiment.shared:
+                for values in drawn(self._experiment, cases=self._cases, seed=self._seed):
+                    visit(copied(values))
+            else:
+                self._draw(visit, [Phase.generate, Phase.target])
         return list(self._seen.values())
+
+    @property
+    def _is_slow(self) -> bool:
+        return bool(self._claim.run or self._experiment.derive)
 
     def shrink(self, status: str) -> list[Case]:
         """The cases with this status, smaller ones among them. The same seed leads back to the first."""
         spent = 0  # evaluations since the first such case
+        budget = min(SHRINK_BUDGET, 2 * self._cases * (status == "violated")) if self._is_slow else SHRINK_BUDGET
 
         def fail_on_status(values: dict[str, Any]) -> None:
             nonlocal spent
-            if spent > SHRINK_BUDGET:
+            if spent > budget:
                 raise _OutOfBudget
-            found = self._steer(values).status == status
+            found = self._try(values).status == status
             spent += found or spent > 0
             if found:
                 raise _Found
 
         with suppress(_Found, _OutOfBudget, Flaky):  # a claim with randomness of its own keeps what was seen
-            self._draw(fail_on_status, [Phase.generate, Phase.target, Phase.shrink])
+            if budget:
+                self._draw(fail_on_status, [Phase.generate, Phase.target, Phase.shrink])
         return [case for case in reversed(self._seen.values()) if case.status == status]
 
     def _draw(self, visit: Callable[[dict[str, Any]], object], phases: list[Phase]) -> None:
         for_each_draw(self._experiment.inputs, visit, cases=self._cases, seed=self._seed, phases=phases)
 
-    def _steer(self, values: dict[str, Any]) -> Case:
+    def _try(self, values: dict[str, Any]) -> Case:
         case = try_case(self._claim, self._experiment, values)
         self._seen.setdefault((case.text, case.outcome.model_dump_json()), case)
-        if case.reach is not None:
+        if case.reach is not None and not self._experiment.shared:
             hypothesis.target(case.reach)
         return case

@@ -14,7 +14,7 @@ from lemmalab.evidence.drawing import space_of
 from lemmalab.evidence.recheck import STRENGTH, Recheck
 
 ROUNDINGS = [Rounding(digits, own) for digits in (1, 2, 3, 4, 6, 8, 10, 12) for own in (False, True)]
-MAX_SHORTENINGS = 100
+MAX_TRIES, MAX_TRIES_OF_A_RUN = 300, 15  # at shortening
 
 
 def simplified(case: Case, experiment: Experiment, recheck: Recheck) -> Case:
@@ -31,8 +31,10 @@ def simplified(case: Case, experiment: Experiment, recheck: Recheck) -> Case:
 
     if case.drawn is None:
         return case
-    for _ in range(MAX_SHORTENINGS):
-        shorter = (near for values in _shortenings(experiment, case.drawn or {}) if (near := tried(values)))
+    tries = iter(range(MAX_TRIES_OF_A_RUN if recheck.claim.run else MAX_TRIES))
+    while True:
+        candidates = zip(_shortenings(experiment, case.drawn or {}), tries, strict=False)
+        shorter = (near for values, _ in candidates if (near := tried(values)))
         if (near := next(shorter, None)) is None or strength(near) < strength(case):
             break
         case = near
@@ -48,7 +50,7 @@ def simplified(case: Case, experiment: Experiment, recheck: Recheck) -> Case:
 def _shortenings(experiment: Experiment, values: Inputs) -> Iterator[Inputs]:
     needed = set[str]().union(*map(needs, experiment.inputs.values()))
     for name, space in movable(experiment.inputs, values).items():
-        if name not in needed:
+        if name not in needed and name != "seed":
             yield from (values | {name: value} for value in space.shorter(values[name]))
 
 

@@ -43,6 +43,8 @@ def _refutation(refuting: Sequence[Findings], findings: Sequence[Findings]) -> D
 
 
 def _without_refutation(findings: Sequence[Findings]) -> Decision:
+    if not findings:
+        return Decision("not-run", "it is left to the default profile")
     violations, cases = _totals(findings)
     seen = [case for found in findings for case in found.cases]
     if not cases:
@@ -57,4 +59,13 @@ def _without_refutation(findings: Sequence[Findings]) -> Decision:
         return Decision("vacuous", f"none of the {cases:,} cases could have failed{TOO_SMALL * tiny}")
     if violations:
         return Decision("holds", f"violated in {violations:,} of {cases:,} runs, not enough to refute the rate")
-    return Decision("holds", f"no violation in {cases:,} case{'s' * (cases != 1)}")
+    reason = f"no violation in {cases:,} case{'s' * (cases != 1)}"
+    if crossed := sum(map(_crossed_in_floats, seen)):
+        reason += f", but in {crossed:,} the sides cross below 1e-9, where floats cannot tell; lemmalab.maths could"
+    return Decision("holds", reason)
+
+
+def _crossed_in_floats(case: Case) -> bool:
+    outcome = case.outcome
+    unresolved = case.status in ("holds", "trivial") and case.in_floats == outcome and outcome.precision == "float"
+    return unresolved and (case.reach or 0) > 1.001 and bool(outcome.lhs and outcome.rhs)

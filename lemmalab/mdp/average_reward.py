@@ -20,7 +20,7 @@ def gain_and_bias(model: MixtureMDP, policy: ArrayLike) -> tuple[Array, Array]:
     P, r = model.P[states, actions], model.rewards[states, actions]
     limit = _limiting_matrix(P)
     gain = limit @ r
-    return gain, np.asarray(np.linalg.solve(np.eye(model.S) - P + limit, r - gain))
+    return gain, np.asarray(solve(np.eye(model.S) - P + limit, r - gain))
 
 
 def optimal_policy(model: MixtureMDP) -> Indices:
@@ -82,8 +82,9 @@ def _limiting_matrix(P: Array) -> Array:
     for inside in (labels == label for label in range(count)):
         if not edges[np.ix_(inside, ~inside)].any():
             block, n = np.ix_(inside, inside), int(inside.sum())
-            limit[block] = np.linalg.solve((np.eye(n) - P[block] + 1).T, np.ones(n))
+            limit[block] = solve((np.eye(n) - P[block] + 1).T, np.ones(n))
             transient[inside] = False
     staying = P[np.ix_(transient, transient)]
-    limit[transient] = np.linalg.solve(np.eye(len(staying)) - staying, P[transient] @ limit)
+    if transient.any():
+        limit[transient] = solve(np.eye(len(staying)) - staying, (P[transient] @ limit).T).T
     return limit

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lemmalab.arithmetic.containers import Numeric, holds_numbers
+from lemmalab.claims.comparison import TOLERANCE
 from lemmalab.claims.fields import shape_fault
-from lemmalab.claims.measurement import TOLERANCE
 from lemmalab.errors import InputError
 from lemmalab.maths import MAX_DIMENSION, Array, Indices
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from lemmalab.claims.result import Example, Result
 from lemmalab.report import wording
+from lemmalab.report.causes import by_root_cause
 from lemmalab.report.record import Record
 
 
@@ -18,6 +19,13 @@ def markdown(record: Record) -> str:
         _table(header, [_summary(result) for result in results], text_columns=4),
         f"{wording.LEGEND} `holds` means that no violation was found where one could have been: evidence, not proof.",
     ]
+    if roots := by_root_cause(results):
+        lines = [
+            f"- {_escaped(wording.headline(root))}"
+            + "".join(f"\n  - {_escaped(wording.row_name(r))}" for r in followers)
+            for root, followers in roots
+        ]
+        blocks += ["## Failures, root cause first", "\n".join(lines)]
     if errata := [result for result in results if result.erratum and result.verdict == "refuted"]:
         lines = [f"- `{r.id}`: {_escaped(wording.erratum(r.erratum))}" for r in errata if r.erratum]
         blocks += ["## Errata", wording.TRANSCRIPTION_NOTE, "\n".join(lines)]
@@ -49,6 +57,9 @@ def _section(result: Result) -> list[str]:
     facts += [f"Uses: {_escaped(', '.join(result.uses))}"] if result.uses else []
     facts += [_example("Tightest", result.tightest)] if result.tightest else []
     facts += [_example("Counterexample", result.counterexample)] if result.counterexample else []
+    facts += [
+        _escaped(f"Mean {k} on {e.name}: {wording.number(v)}") for e in result.evidence for k, v in e.figures.items()
+    ]
     facts += [f"Unaided: {words}"] if (words := wording.unaided(result)) else []
     facts += [f"Dropped: {_escaped(wording.necessity(n))}{_link(n.counterexample)}" for n in result.necessity]
     facts += [_escaped(f"{e.name}: {wording.rate(e)}") for e in result.evidence if e.rate and e.informative]

@@ -10,7 +10,7 @@ from lemmalab.report import wording
 RIGOUR = {
     "exact": "exact: rechecked in rational arithmetic",
     "interval": "interval: rechecked in ball arithmetic",
-    "float": "float: far past rounding, but not rigorous; lemmalab.maths would make it so",
+    "float": "float: far past rounding, but the claim could not be evaluated rigorously here",
     "statistical": "statistical: a false alarm has probability at most 1e-6",
 }
 
@@ -54,8 +54,8 @@ def notes(results: Sequence[Result]) -> list[str]:
     return list(map(wording.text, lines))
 
 
-def failure(result: Result) -> str:
-    """The claim, both sides, the smallest input found and a command that replays it."""
+def failure(result: Result, followers: Sequence[Result] = ()) -> str:
+    """The claim, both sides, the smallest input found, a command that replays it, and what broke because of it."""
     facts = {"source": result.source, "claims": result.statement}
     if (example := result.counterexample) is not None:
         if example.outcome.lhs is not None:
@@ -68,8 +68,13 @@ def failure(result: Result) -> str:
         if result.tightest and result.verdict == "refuted" and result.tightest.outcome != example.outcome:
             facts["worst"] = wording.sides(result.tightest.outcome)
     facts["replay"] = result.replay
+    facts["breaks"] = ", ".join(map(wording.row_name, followers))
     lines = [f"  {label + ':':8}{fact}" for label, fact in facts.items() if fact]
     return wording.text("\n".join([wording.headline(result), *lines]))
+
+
+def consequence(result: Result, root: Result) -> str:
+    return wording.text(f"{wording.row_name(result)} is {result.verdict}, following {root.id}")
 
 
 def _inputs(example: Example) -> str:

@@ -105,7 +105,8 @@ def unaided(result: Result) -> str:
     if (alone := result.unaided) is None:
         return ""
     if result.verdict == "refuted" and not alone.refuted:
-        return f"only a saved witness refutes it; the search alone reached tightness {ratio(alone.tightness)}"
+        reached = f", and the search reached tightness {ratio(alone.tightness)}" if alone.tightness else ""
+        return f"only a saved witness refutes it{reached}"
     if ratio(alone.tightness) != ratio(result.tightness):
         return f"the tightest case is a saved witness; the search alone reached {ratio(alone.tightness)}"
     return ""

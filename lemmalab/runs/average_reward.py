@@ -1,6 +1,8 @@
 """Recording a learner on one trajectory of a linear mixture MDP."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +15,8 @@ from lemmalab.runs.environment import FaultyLearner, check_length, checked_actio
 from lemmalab.runs.history import checked_history
 from lemmalab.runs.protocols import AverageRewardLearner
 
+VARIANCE = ("estimate", "offset", "weight")
+
 
 @dataclass(frozen=True)
 class AverageRewardTrace(Numeric):
@@ -20,40 +24,75 @@ class AverageRewardTrace(Numeric):
 
     model: MixtureMDP
     history: Indices  # (T, 3): [state, action, next state]
-    _episodes: dict[int, Array]  # w, by the step at which the episode began
+    chosen: Indices  # (T,): the learner's own actions, which a forced history overrides
+    _offered: dict[str, Any]
 
     @property
     def starts(self) -> Indices:
         """(K,): the step at which each episode began, counting from 1."""
-        return np.array(list(offered("episode", self._episodes or None)))
+        return np.asarray(offered("episode", self._offered.get("episode.start")))
 
     @property
     def w(self) -> Array:
         """(K, S): the centred values of each episode."""
-        return np.array(list(offered("episode", self._episodes or None).values()))
+        return self.member("episode.w")
+
+    def member(self, name: str) -> Array:
+        """A member of the protocol, such as "episode.gram", with a first axis for the episodes or the steps."""
+        return np.asarray(offered(name, self._offered.get(name)))
 
 
 def record_steps(
     learner: AverageRewardLearner, model: MixtureMDP, *, steps: int, rng: np.random.Generator, history: ArrayLike = ()
 ) -> AverageRewardTrace:
     """Run for this many steps in all. The first follow the history, if any, whatever the learner chooses."""
+    return record_while(lambda *_: True, learner, model, steps=steps, rng=rng, history=history)
+
+
+def record_while(
+    going: Callable[[Array | None, int, int, int], bool],
+    learner: Any,
+    model: MixtureMDP,
+    *,
+    steps: int,
+    rng: np.random.Generator,
+    history: ArrayLike,
+) -> AverageRewardTrace:
+    """The same, but `going` sees the episode's w and each transition, and may end the run there."""
     forced = checked_history(history, (3,), model.S, model.A)
     check_length("steps", steps, 3)
     if len(forced) > steps:
         raise InputError(f"steps={steps} counts the history too, so it must be at least {len(forced)}")
-    path = np.empty((steps, 3), dtype=np.int64)
-    episodes: dict[int, Array] = {}
-    s, start = model.start, None
+    S, d = model.S, model.d
+    shapes = {"w": (S,), "u": (S,), "gain": (), "center": (d,), "gram": (d, d), "radius": ()}
+    path = np.empty((steps, 4), dtype=np.int64)
+    starts: list[int] = []
+    seen: dict[str, list[Array]] = {}
+
+    def keep(owner: str, shapes: dict[str, tuple[int, ...]]) -> None:
+        for member, shape in shapes.items():
+            if (value := getattr(getattr(learner, owner), member, None)) is not None:
+                seen.setdefault(f"{owner}.{member}", []).append(checked_copy(f"{owner}.{member}", value, shape))
+
+    s = model.start
     for t in range(1, steps + 1):
         if t <= len(forced):
             s = int(forced[t - 1, 0])
-        a = checked_action(learner.act(s), model.A)
-        if hasattr(learner, "episode") and learner.episode.start != start:
-            start = learner.episode.start
+        chosen = checked_action(learner.act(s), model.A)
+        if hasattr(learner, "episode") and [start := learner.episode.start] != starts[-1:]:
             if start != t:
                 raise FaultyLearner(f"the learner began an episode at step {t}, but gave episode.start={start!r}")
-            episodes[t] = checked_copy("episode.w", learner.episode.w, (model.S,))
-        a, s_next = forced[t - 1, 1:].tolist() if t <= len(forced) else (a, draw_state(model.P[s, a], rng))
+            starts.append(t)
+            keep("episode", shapes)
+        a, s_next = forced[t - 1, 1:].tolist() if t <= len(forced) else (chosen, draw_state(model.P[s, chosen], rng))
         learner.observe(s, a, s_next)
-        path[t - 1], s = (s, a, s_next), s_next
-    return AverageRewardTrace(model, path, episodes)
+        if getattr(learner, "variance", None) is not None:
+            keep("variance", dict.fromkeys(VARIANCE, ()))
+        path[t - 1] = s, a, s_next, chosen
+        if not going(seen.get("episode.w", [None])[-1], s, a, s_next):
+            break
+        s = s_next
+
+    lengths = {"episode": len(starts), "variance": t}
+    whole = {name: np.array(values) for name, values in seen.items() if len(values) == lengths[name.split(".")[0]]}
+    return AverageRewardTrace(model, path[:t, :3], path[:t, 3], whole | {"episode.start": starts or None})

@@ -34,6 +34,11 @@ class AverageRewardLearner(Protocol):
     It may also offer `episode`, which is read after each `act`. A claim that needs it is otherwise `not-run`.
     - `episode.start`: the step at which the current episode began, counting from 1
     - `episode.w`: the centred values that it regresses on, (S,)
+    - `episode.u`, `episode.gain`: value iteration's last iterate, (S,), and the optimistic gain
+    - `episode.center`, `episode.gram`, `episode.radius`: the confidence ellipsoid, (d,), (d, d) and a number
+
+    With option 2 it may offer `variance.estimate`, `variance.offset` and `variance.weight`, read after each `observe`.
+    If it takes `radius_factor`, it is also run at smaller radii.
     """
 
     def act(self, state: int) -> int:

@@ -1,4 +1,4 @@
-"""The radii at which LSVI-UCB is judged: the one that the proof supports, and one calibrated for each named model."""
+"""The radii at which LSVI-UCB is judged: the one that the proof supports, and calibrated ones for each named model."""
 
 import json
 import math
@@ -19,9 +19,9 @@ CALIBRATED_EPISODES = 120
 CALIBRATION_FILE = Path(__file__).with_name("calibration.json")
 
 
-def calibrated_radius(name: str) -> float:
+def calibrated_radius(lemma: str, name: str) -> float:
     """Found once, with the shipped learner, by `calibrate.py`. It is never fitted to the learner under test."""
-    return float(json.loads(CALIBRATION_FILE.read_bytes())["radii"][name])
+    return float(json.loads(CALIBRATION_FILE.read_bytes())["radii"][lemma][name])
 
 
 def theory_radius(d: int, H: int, K: int, *, p: float = P) -> float:

@@ -1,23 +1,25 @@
 """A run of the learner under test, and what Algorithm 1 should have computed, rebuilt from its raw history."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from lemmalab.arithmetic.border import in_floats, recorded
 from lemmalab.arithmetic.containers import Numeric
-from lemmalab.arithmetic.number import using
 from lemmalab.claims.comparison import Axis
 from lemmalab.claims.fields import Count, Index, NonNegative, Positive
+from lemmalab.errors import CannotJudge
 from lemmalab.maths import Array, Indices, inverse_norm, solve
-from lemmalab.mdp import LinearMDP
+from lemmalab.mdp import LinearMDP, optimal_q
 from lemmalab.mdp.fields import LinearModel
 from lemmalab.runs import EpisodicTrace, record_episodes
 from lemmalab.runs.environment import streams
 from lemmalab.runs.history import EpisodeHistory
-from lemmalab.runs.roles import learner_class
+from lemmalab.runs.supervision import supervised
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,45 @@ class Run(Numeric):
         """(K, H, S, A): ⟨φ(s, a), w⟩, for weights of shape (K, H, d)."""
         return np.asarray(np.einsum("sad,khd->khsa", self.model.features, w))
 
+    # The guarantees are about the learner's own regression, which a variant may keep in its own way. For a learner
+    # that offers only Q values, the rebuilt one stands in.
+
+    @property
+    def own_w(self) -> Array:
+        try:
+            return self.trace.w
+        except CannotJudge:
+            return self.w
+
+    @cached_property
+    def own_width(self) -> Array:
+        """(K, H, S, A)."""
+        try:
+            return np.asarray(inverse_norm(self.model.features, self.trace.Lambda[:, :, None, None]))
+        except CannotJudge:
+            return self.width
+
+    @property
+    def own_bonus(self) -> Array:
+        return self.beta[:, None, None, None] * self.own_width
+
+    @cached_property
+    def backup(self) -> Array:
+        """(K, H, S, A): r + P V_next, which the regression estimates."""
+        return np.asarray(self.model.r + np.einsum("hsat,kht->khsa", self.model.P, self.V_next))
+
+    @cached_property
+    def bellman_error(self) -> Array:
+        """(K, H, S, A): how far the fit is from the backup."""
+        return np.asarray(np.abs(self.fit(self.own_w) - self.backup))
+
+    @property
+    def regret(self) -> float:
+        """The sum of V* - Q* over the steps played. Its mean is the expected regret, and it has less noise."""
+        Q, h = optimal_q(self.model), np.arange(self.model.H)
+        s, a = self.played[..., 0], self.played[..., 1]
+        return float(in_floats((Q.max(axis=-1)[h, s] - Q[h, s, a]).sum()))
+
 
 def lsvi_ucb_run(
     model: LinearModel,
@@ -99,8 +140,10 @@ def lsvi_ucb_run(
     def radius(k: int) -> float:
         return beta + growth * math.sqrt(k)
 
-    model_rng, learner_rng = streams(seed)
-    with using(None):
-        learner = learner_class("lsvi-ucb")(d=model.d, H=model.H, beta=radius, lam=ridge, rng=learner_rng)
+    def record(_: type, build: Callable[..., Any]) -> Run:
+        model_rng, learner_rng = streams(seed)
+        learner = build(d=model.d, H=model.H, beta=radius, lam=ridge, rng=learner_rng)
         trace = record_episodes(learner, model, episodes=episodes, rng=model_rng, history=history)
-    return recorded(Run(trace, ridge, np.array([radius(trace.fed + k + 1) for k in range(episodes)])))
+        return Run(trace, ridge, np.array([radius(trace.fed + k + 1) for k in range(episodes)]))
+
+    return recorded(supervised("lsvi-ucb", (model, beta, ridge, growth, history, episodes, seed), record))

@@ -4,6 +4,7 @@ import numpy as np
 
 from lemmalab import Equal, claim
 from lemmalab.maths import minimum
+from lemmalab.runs.supervision import unless_waived
 
 from . import PAPER
 from .experiments import AT_SMALL_RADII
@@ -14,7 +15,7 @@ from .runs import Run, lsvi_ucb_run
     "lsvi.alg1.gram",
     source=f"{PAPER}, Algorithm 1, line 4",
     statement=r"\Lambda_h^k = \lambda I + \sum_{\tau<k} \phi_h^\tau (\phi_h^\tau)^\top",
-    run=lsvi_ucb_run,
+    run=unless_waived("lsvi.alg1.gram", lsvi_ucb_run),
     experiments=[AT_SMALL_RADII],
 )
 def gram_matrix(run: Run) -> Equal:
@@ -27,7 +28,7 @@ def gram_matrix(run: Run) -> Equal:
     source=f"{PAPER}, Algorithm 1, line 5",
     statement=r"w_h^k = (\Lambda_h^k)^{-1} \sum_{\tau<k} \phi_h^\tau [r_h^\tau + \max_a Q_{h+1}^k(x_{h+1}^\tau, a)]",
     uses=["lsvi.alg1.gram"],
-    run=lsvi_ucb_run,
+    run=unless_waived("lsvi.alg1.weights", lsvi_ucb_run),
     experiments=[AT_SMALL_RADII],
 )
 def normal_equation(run: Run) -> Equal:
@@ -44,7 +45,7 @@ def normal_equation(run: Run) -> Equal:
     source=f"{PAPER}, Algorithm 1, line 6",
     statement=r"Q_h^k(x,a) = \min\{\phi(x,a)^\top w_h^k + \beta_k \|\phi(x,a)\|_{(\Lambda_h^k)^{-1}},\ H\}",
     uses=["lsvi.alg1.gram"],
-    run=lsvi_ucb_run,
+    run=unless_waived("lsvi.alg1.q", lsvi_ucb_run),
     experiments=[AT_SMALL_RADII],
 )
 def fit_plus_bonus(run: Run) -> Equal:
@@ -52,7 +53,7 @@ def fit_plus_bonus(run: Run) -> Equal:
 
     A run in which every value is capped says nothing about the fit or the bonus, and is not counted as evidence.
     """
-    expected = minimum(run.fit(run.trace.w) + run.bonus, run.model.H)
+    expected = minimum(run.fit(run.own_w) + run.bonus, run.model.H)
     return Equal(run.trace.Q, expected, axes=run.axes("state", "action"), trivial=expected == run.model.H)
 
 
@@ -60,7 +61,7 @@ def fit_plus_bonus(run: Run) -> Equal:
     "lsvi.alg1.greedy",
     source=f"{PAPER}, Algorithm 1, line 8",
     statement=r"Q_h^k(x_h^k, a_h^k) = \max_a Q_h^k(x_h^k, a)",
-    run=lsvi_ucb_run,
+    run=unless_waived("lsvi.alg1.greedy", lsvi_ucb_run),
     experiments=[AT_SMALL_RADII],
 )
 def greedy_action(run: Run) -> Equal:

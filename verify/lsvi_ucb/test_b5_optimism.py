@@ -4,15 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from lemmalab import AtMost, claim, spaces
-from lemmalab.arithmetic.border import in_floats
-from lemmalab.claims.definition import Experiment
+from lemmalab import AtMost, claim
 from lemmalab.mdp import optimal_q
 from lemmalab.mdp.assumptions import REPAIRED_ASSUMPTION_A
 
 from . import PAPER
-from .experiments import AT_CALIBRATED_RADII, AT_THE_THEORY_RADIUS, SMALL_RADIUS_RUNS
-from .radii import first_uncapped_horizon, theory_radius
+from .experiments import AT_MIDDLING_RADII, AT_THE_THEORY_RADIUS, calibrated, with_a_probability
 from .runs import Run, lsvi_ucb_run
 
 
@@ -22,7 +19,7 @@ def shortfall(run: Run) -> AtMost:
     return AtMost(
         optimal_q(run.model) - run.trace.Q,
         0,
-        scale=run.bonus,
+        scale=run.own_bonus,
         trivial=steps_left <= run.trace.Q,
         axes=run.axes("state", "action"),
     )
@@ -37,23 +34,15 @@ def shortfall(run: Run) -> AtMost:
     ),
     uses=["lsvi.alg1.weights", "lsvi.alg1.q"],
     run=lsvi_ucb_run,
-    experiments=[
-        Experiment(
-            "runs at small radii",
-            SMALL_RADIUS_RUNS | {"beta": lambda model: spaces.reals(0.3, 3 * model.H, log=True)},
-            effort=0.5,
-            refine=0,
-        )
-    ],
+    experiments=[AT_MIDDLING_RADII],
 )
 def optimism_by_induction(run: Run) -> AtMost:
     """Where the bonus covers the regression's error at this step and all later ones, optimism follows.
 
-    This is the proof without its probability, so it holds on every run, at any radius. The regression is rebuilt
-    from the history; steps at which the bonus does not cover its error are left out.
+    This is the proof without its probability, so it holds on every run, at any radius. Steps at which the bonus does
+    not cover the error are left out.
     """
-    backup = run.model.r + np.einsum("hsat,kht->khsa", run.model.P, run.V_next)
-    covered = (np.abs(run.fit(run.w) - backup) <= run.bonus).all(axis=(2, 3), keepdims=True)
+    covered = np.all(run.bellman_error <= run.own_bonus, axis=(2, 3), keepdims=True)
     from_here_on = np.logical_and.accumulate(covered[:, ::-1], axis=1)[:, ::-1]
     return replace(shortfall(run), given=from_here_on)
 
@@ -67,9 +56,9 @@ def optimism_by_induction(run: Run) -> AtMost:
         r"\ \text{with probability } 1 - p/2 \ \text{at the theory's } \beta"
     ),
     hypotheses=REPAIRED_ASSUMPTION_A,
-    uses=["lsvi.B5.induction", "lsvi.D6"],
+    uses=["lsvi.B5.induction", "lsvi.B4"],
     run=lsvi_ucb_run,
-    experiments=[AT_THE_THEORY_RADIUS, *AT_CALIBRATED_RADII],
+    experiments=[AT_THE_THEORY_RADIUS, *calibrated("optimism")],
 )
 def optimism(run: Run) -> AtMost:
     """The learner may overrate an action, but never underrates one, so it cannot give up on the best for good.
@@ -78,7 +67,4 @@ def optimism(run: Run) -> AtMost:
     the cap for a long time. The calibrated radii are our experiment, not the paper's claim: each is near the smallest
     that works on its model, and optimism may fail there in 5% of runs.
     """
-    needed = theory_radius(run.model.d, run.model.H, len(run.trace.history))
-    covered = run.ridge == 1 and (in_floats(run.beta) == needed).all()
-    caveat = "" if covered else f"the lemma itself is about λ = 1 and the theory's radius, here {needed:.4g}"
-    return replace(shortfall(run), informative_at=first_uncapped_horizon(in_floats(run.model)), caveat=caveat)
+    return with_a_probability(shortfall(run), run)

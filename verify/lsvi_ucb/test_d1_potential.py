@@ -45,7 +45,7 @@ ONE_STEP_OF_A_RUN = SMALL_RADIUS_RUNS | {"step": lambda model: spaces.integers(0
             },
             refine=0.2,
         ),
-        Experiment("features of runs", ONE_STEP_OF_A_RUN, derive=features_and_ridge, effort=0.2, refine=0),
+        Experiment("features of runs", ONE_STEP_OF_A_RUN, derive=features_and_ridge, effort=0.2, refine=0, shared=True),
     ],
 )
 def leverages(features: Array, ridge: Positive) -> AtMost:
@@ -63,7 +63,9 @@ SEQUENCES: dict[str, Input] = {
     "gram0": spaces.definite_matrices(dimension="d", min_eigenvalue=1),
 }
 DRAWN = Experiment("drawn inputs", SEQUENCES, refine=0.1)
-ON_RUNS = Experiment("features of runs", ONE_STEP_OF_A_RUN, derive=features_and_identity, effort=0.2, refine=0)
+ON_RUNS = Experiment(
+    "features of runs", ONE_STEP_OF_A_RUN, derive=features_and_identity, effort=0.2, refine=0, shared=True
+)
 NORMALISED: dict[str, Hypothesis] = {
     "‖φ_t‖ ≤ 1": lambda features: AtMost(largest_norm(features), 1),
     "Λ_0 is symmetric": lambda gram0: Equal(gram0, gram0.T),

@@ -1,61 +1,87 @@
-"""Runs of UCRL2-VTR at the theory's radius, and the strategies that draw them."""
+"""A run of UCRL2-VTR, and what Algorithm 1 should have computed, rebuilt from its raw history."""
 
+import inspect
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from functools import cached_property
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from hypothesis import strategies as st
-from numpy.typing import ArrayLike
+from pydantic import BeforeValidator
 
-from lemmalab import spaces
 from lemmalab.arithmetic.border import in_floats, recorded
-from lemmalab.arithmetic.number import Unsupported, current, using
-from lemmalab.claims.definition import Input
+from lemmalab.arithmetic.containers import Numeric
+from lemmalab.arithmetic.number import Unsupported, current
 from lemmalab.claims.fields import Count, Index, Positive
-from lemmalab.errors import InputError
-from lemmalab.maths import Array, maximum, norm, sqrt
-from lemmalab.mdp import MixtureMDP, diameter, river_swim
+from lemmalab.errors import CannotJudge, InputError
+from lemmalab.maths import Array, Indices, maximum, norm, sqrt
+from lemmalab.mdp import MixtureMDP, diameter, gain_and_bias, optimal_policy
 from lemmalab.mdp.average_reward import communicates
 from lemmalab.mdp.fields import MixtureModel
-from lemmalab.mdp.strategies import mixture_mdps
 from lemmalab.runs import AverageRewardTrace, record_steps
+from lemmalab.runs.average_reward import record_while
 from lemmalab.runs.environment import streams
 from lemmalab.runs.history import StepHistory
-from lemmalab.runs.roles import learner_class
+from lemmalab.runs.supervision import supervised
 
+from .planning import Ellipsoid, backup
 from .reference import Reference
+from .regressions import Regressions
 
 P = 0.05  # the failure probability that the radii are built for
 
-AT_THE_THEOREMS_RIDGE: dict[str, Input] = {
-    "model": mixture_mdps(),
-    "steps": spaces.integers(1, 1000),
-    "seed": spaces.integers(0, 2**16),
-}
-AT_ANY_RIDGE = AT_THE_THEOREMS_RIDGE | {"ridge": spaces.reals(1e-3, 1e4, log=True)}
-ON_RIVER_SWIM = AT_THE_THEOREMS_RIDGE | {"model": st.builds(river_swim, states=st.integers(3, 6))}
-
-
-def stay_or_switch(switch: float, slip: float) -> MixtureMDP:
-    """A known kernel in which state 1 pays. The span of u is then near D, which makes the most episodes."""
-    kernel = np.array([[[1, 0], [1 - switch, switch]], [[slip, 1 - slip], [1, 0]]])
-    return MixtureMDP(kernel[..., None], np.ones(1), np.array([[0.0, 0.0], [1.0, 1.0]]))
-
-
-ON_TWO_STATES = AT_ANY_RIDGE | {
-    "model": st.builds(stay_or_switch, st.sampled_from([1, 0.5, 0.2]), st.sampled_from([0, 0.01, 0.1]))
-}
+Option = Annotated[Literal["hoeffding", "bernstein"], BeforeValidator(lambda word: str(word).strip().casefold())]
+Ridge = Annotated[Positive | None, "1/B² if left out"]
+Accuracy = Annotated[Positive | None, "1/√steps if left out"]
 
 
 @dataclass(frozen=True)
-class Run:
-    trace: AverageRewardTrace
+class Setting(Numeric):
+    """What the learner is told, besides the features and the rewards."""
+
+    option: str
     D: float
+    B: float
     ridge: float
+    epsilon: float
+    factor: float = 1.0
+
+    @classmethod
+    def of(
+        cls, model: MixtureMDP, option: str, steps: int, ridge: Ridge, epsilon: Accuracy, factor: float
+    ) -> "Setting":
+        """The true diameter, and B = ‖θ*‖."""
+        if not communicates(model):
+            raise InputError("the model's diameter is infinite; UCRL2-VTR needs every state to reach every other")
+        ridge, epsilon = ridge or 1 / (model.theta**2).sum(), epsilon or 1 / sqrt(steps)
+        return cls(option, maximum(diameter(model), 1), norm(model.theta), ridge, epsilon, factor)
+
+    def arguments(self, model: MixtureMDP, rng: np.random.Generator) -> dict[str, Any]:
+        known = {"features": model.features.view(), "rewards": model.rewards.view(), "D": self.D, "B": self.B}
+        return known | {"epsilon": self.epsilon, "option": self.option, "p": P, "lam": self.ridge, "rng": rng}
+
+    def regressions(self, model: MixtureMDP) -> Regressions:
+        D, B = self.D, self.B
+        return Regressions(model.features, D=D, B=B, option=self.option, p=P, lam=self.ridge, factor=self.factor)
+
+
+@dataclass(frozen=True)
+class Rebuilt:
+    """By the harness, from the history and each episode's w."""
+
+    grams: list[Array]  # before each step
+    ellipsoids: list[Ellipsoid]  # at the start of each episode
+    variances: Array  # (T, 3): option 2's estimate, offset and weight
+
+
+@dataclass(frozen=True)
+class Run(Numeric):
+    trace: AverageRewardTrace
+    told: Setting
 
     @property
-    def d(self) -> int:
-        return self.trace.model.d
+    def model(self) -> MixtureMDP:
+        return self.trace.model
 
     @property
     def T(self) -> int:
@@ -65,55 +91,129 @@ class Run:
     def K(self) -> int:
         return len(self.trace.starts)
 
+    @cached_property
+    def episode(self) -> Indices:
+        """(T,): the episode that each step belongs to."""
+        return np.searchsorted(self.trace.starts, np.arange(1, self.T + 1), side="right") - 1
+
     @property
     def features(self) -> Array:
         """(T, d): φ_w(s_t, a_t), with the w of the episode that step t belongs to."""
-        episode = np.searchsorted(self.trace.starts, np.arange(1, self.T + 1), side="right") - 1
-        phi_w = np.einsum("satd,kt->ksad", self.trace.model.features, self.trace.w)
-        return np.asarray(phi_w[episode, self.trace.history[:, 0], self.trace.history[:, 1]])
+        phi_w = np.einsum("satd,kt->ksad", self.model.features, self.trace.w)
+        return np.asarray(phi_w[self.episode, self.trace.history[:, 0], self.trace.history[:, 1]])
+
+    @cached_property
+    def rebuilt(self) -> Rebuilt:
+        fits, grams, ellipsoids, variances = self.told.regressions(self.model), [], [], []
+        w, starts = self.trace.w, set(self.trace.starts.tolist())
+        for k, transition in zip(self.episode, self.trace.history, strict=True):
+            grams.append(fits.Sigma)
+            ellipsoids += [fits.ellipsoid()] if fits.t in starts else []
+            variances.append(fits.observe(w[k], *transition))
+        return Rebuilt(grams, ellipsoids, np.array(variances))
+
+    @cached_property
+    def ellipsoids(self) -> list[Ellipsoid]:
+        """The learner's own, which a variant may build in its own way; if it offers none, the rebuilt ones."""
+        try:
+            members = [self.trace.member(f"episode.{name}") for name in ("center", "gram", "radius")]
+        except CannotJudge:
+            return self.rebuilt.ellipsoids
+        return [Ellipsoid(*parts) for parts in zip(*members, strict=True)]
+
+    @cached_property
+    def covered(self) -> Any:
+        """(K,): whether the episode's ellipsoid holds θ*."""
+        return np.array([ellipsoid.holds(self.model.theta) for ellipsoid in self.ellipsoids])
+
+    @property
+    def u(self) -> Array:
+        """(K, S). A backup commutes with a shift, so w serves where the learner offers no u."""
+        try:
+            return self.trace.member("episode.u")
+        except CannotJudge:
+            return self.trace.w
+
+    @cached_property
+    def Q(self) -> Array:
+        """(K, S, A): the harness's backup of each episode's u, over its ellipsoid. It is 0 where θ* was lost."""
+        phi, r = self.model.features, self.model.rewards
+        episodes = zip(self.ellipsoids, self.u, self.covered, strict=True)
+        return np.array([backup(phi, r, ellipsoid)(u) if covered else 0 * r for ellipsoid, u, covered in episodes])
+
+    @property
+    def regret(self) -> float:
+        """The sum of the optimal policy's advantage over each action played. It has less noise than the regret."""
+        model = self.model
+        gain, bias = gain_and_bias(model, optimal_policy(model))
+        gaps = (gain + bias)[:, None] - model.rewards - model.P @ bias
+        return float(in_floats(gaps[self.trace.history[:, 0], self.trace.history[:, 1]].sum()))
+
+
+def ucrl2_vtr_run(
+    model: MixtureModel,
+    steps: Count,
+    option: Option = "hoeffding",
+    ridge: Ridge = None,
+    epsilon: Accuracy = None,
+    radius_factor: Positive = 1.0,
+    history: StepHistory = (),
+    seed: Index = 0,
+) -> Run:
+    """The learner under test. Below the theory's radius the run ends when the ellipsoid loses θ*.
+
+    Nothing is promised from then on: the set may hold no communicating model, and value iteration need not stop.
+    """
+    given = in_floats((model, option, steps, ridge, epsilon, radius_factor))
+    model, history = given[0], in_floats(history)
+
+    def record(cls: type, build: Callable[..., Any]) -> Run:
+        told, (model_rng, learner_rng) = Setting.of(*given), streams(seed)
+        smaller = {} if told.factor == 1 else {"radius_factor": told.factor}
+        if smaller and not _takes(cls, "radius_factor"):
+            raise CannotJudge("the learner does not take `radius_factor`")
+        fits = told.regressions(model)
+
+        def going(w: Array | None, *transition: int) -> bool:
+            if told.factor >= 1:
+                return True
+            if w is None:
+                raise CannotJudge("the learner does not offer `episode`")
+            fits.observe(w, *transition)
+            return fits.ellipsoid().holds(model.theta)
+
+        learner = build(**told.arguments(model, learner_rng), **smaller)
+        return Run(record_while(going, learner, model, steps=steps, rng=model_rng, history=history), told)
+
+    return recorded(supervised("ucrl2-vtr", (given, history, seed), record))
+
+
+def _takes(cls: type, name: str) -> bool:
+    """By name, or through **options that reach a parent which does. Options that reach none may be ignored."""
+    for constructor in (vars(parent)["__init__"] for parent in cls.__mro__[:-1] if "__init__" in vars(parent)):
+        parameters = inspect.signature(constructor).parameters
+        if name in parameters or all(parameter.kind is not parameter.VAR_KEYWORD for parameter in parameters.values()):
+            return name in parameters
+    return False
 
 
 @dataclass(frozen=True)
 class Runner:
-    """Runs one option, of the learner under test or of the harness's reference.
+    """Runs one option at the theory's radius, of the learner under test or of the harness's reference."""
 
-    The learner is told the true diameter D and B = ‖θ*‖. It plans to ε = 1/√T, and its ridge defaults to 1/B².
-    """
-
-    option: str
+    option: Option
     reference: bool = False
 
     def __call__(
-        self,
-        model: MixtureModel,
-        steps: Count,
-        ridge: Annotated[Positive | None, "1/B² if left out"] = None,
-        history: StepHistory = (),
-        seed: Index = 0,
+        self, model: MixtureModel, steps: Count, ridge: Ridge = None, history: StepHistory = (), seed: Index = 0
     ) -> Run:
-        if not communicates(model):
-            raise InputError("the model's diameter is infinite; UCRL2-VTR needs every state to reach every other")
-        D, B = maximum(diameter(model), 1), norm(model.theta)
-        lam = 1 / (model.theta**2).sum() if ridge is None else ridge
-        told = {
-            "features": model.features,
-            "rewards": model.rewards,
-            "D": D,
-            "B": B,
-            "epsilon": 1 / sqrt(steps),
-            "lam": lam,
-        }
-        model_rng, learner_rng = streams(seed)
-
-        def record(cls: Any, told: dict[str, Any], model: MixtureMDP, history: ArrayLike) -> AverageRewardTrace:
-            learner = cls(**told, option=self.option, p=P, rng=learner_rng)
-            return record_steps(learner, model, steps=steps, rng=model_rng, history=history)
-
-        if self.reference:  # it computes in whichever arithmetic is in use, so its run is no mere record
-            if current() and (model.P.sum(axis=-1) != 1).any():
-                raise Unsupported("the model's probabilities sum to 1 only in floats")
-            return Run(record(Reference, told, *in_floats((model, history))), D, lam)
-        given = in_floats((told, model, history))
-        with using(None):
-            trace = record(learner_class("ucrl2-vtr"), *given)
-        return Run(recorded(trace), D, lam)
+        if not self.reference:
+            return ucrl2_vtr_run(model, steps, self.option, ridge, history=history, seed=seed)
+        # The reference computes in whichever arithmetic is in use, so its run is no mere record.
+        if current() and (model.P.sum(axis=-1) != 1).any():
+            raise Unsupported("the model's probabilities sum to 1 only in floats")
+        told, (model_rng, learner_rng) = Setting.of(model, self.option, steps, ridge, None, 1), streams(seed)
+        learner = Reference(**told.arguments(model, learner_rng))
+        return Run(
+            record_steps(learner, in_floats(model), steps=steps, rng=model_rng, history=in_floats(history)), told
+        )

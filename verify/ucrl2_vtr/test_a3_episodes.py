@@ -3,18 +3,21 @@
 The printed readings run the harness's reference, and the repaired ones the learner under test.
 """
 
+from functools import partial
+
 import numpy as np
 
-from lemmalab import AtMost, claim
+from lemmalab import AtMost, claim, spaces
 from lemmalab.arithmetic.border import in_floats
-from lemmalab.claims.definition import Experiment, Hypothesis
+from lemmalab.claims.definition import Experiment, Hypothesis, Input
 from lemmalab.claims.result import Erratum
 from lemmalab.maths import log, log1p, maximum, sqrt
 from lemmalab.mdp import MixtureMDP
 from lemmalab.mdp.assumptions import MIXTURE_ASSUMPTIONS
 
 from . import PAPER
-from .runs import AT_ANY_RIDGE, AT_THE_THEOREMS_RIDGE, ON_RIVER_SWIM, ON_TWO_STATES, Run, Runner
+from .experiments import AT_ANY_RIDGE, AT_THE_THEOREMS_RIDGE, ON_RIVER_SWIM, ON_TWO_STATES
+from .runs import Run, Runner
 
 
 def something_to_learn(model: MixtureMDP, steps: int) -> bool:
@@ -28,18 +31,23 @@ WITHOUT_FORCED_SWITCHES: dict[str, Hypothesis] = {
 }
 
 
-def runs(effort: float) -> list[Experiment]:
+SHORT: dict[str, Input] = {"steps": spaces.integers(20, 100), "ridge": spaces.reals(0.01, 1, log=True)}
+
+
+def runs(effort: float, *, in_quick: bool) -> list[Experiment]:
+    slow = partial(Experiment, regime="theory", effort=effort, refine=0, in_quick=False)
     return [
-        Experiment("runs at λ = 1/B²", AT_THE_THEOREMS_RIDGE, regime="theory", effort=effort, refine=0),
-        Experiment("runs at any λ", AT_ANY_RIDGE, regime="theory", effort=effort, refine=0),
-        Experiment("runs on two states", ON_TWO_STATES, regime="theory", effort=effort, refine=0),
-        Experiment("runs on RiverSwim", ON_RIVER_SWIM, regime="theory", effort=effort / 10, refine=0),
+        slow("runs at λ = 1/B²", AT_THE_THEOREMS_RIDGE),
+        slow("runs at any λ", AT_ANY_RIDGE),
+        slow("runs on two states", ON_TWO_STATES),
+        slow("runs on RiverSwim", ON_RIVER_SWIM, effort=effort / 10),
+        slow("short runs", ON_TWO_STATES | SHORT, effort=0, in_quick=in_quick),
     ]
 
 
 def episodes_at_most(run: Run, bound: float) -> AtMost:
     """A run that never switched is no evidence about doubling, so a learner that never does cannot pass."""
-    lost = np.ptp(in_floats(run.trace.w), axis=1).max() > in_floats(run.D) * (1 + 1e-6)
+    lost = np.ptp(in_floats(run.trace.w), axis=1).max() > in_floats(run.told.D) * (1 + 1e-6)
     caveat = "w spans more than D here, so the confidence set had lost θ* or the planner is wrong" if lost else ""
     return AtMost(run.K, bound, trivial=bound >= run.T or run.K == 1, caveat=caveat)
 
@@ -55,7 +63,7 @@ def episodes_at_most(run: Run, bound: float) -> AtMost:
         main_result_survives=True,
     ),
     run=Runner("hoeffding", reference=True),
-    experiments=runs(effort=0.05),
+    experiments=runs(effort=0.05, in_quick=False),
 )
 def episodes_of_option_1(run: Run) -> AtMost:
     """Each episode doubles a determinant that can grow only polynomially.
@@ -63,14 +71,15 @@ def episodes_of_option_1(run: Run) -> AtMost:
     With natural logarithms the bound is false: on two states with d = D = λ = 1, the sixth episode begins at
     step 156, where the bound is ln 314 = 5.75.
     """
-    return episodes_at_most(run, run.d * log(2 + 2 * run.T * run.D**2 / run.ridge))
+    return episodes_at_most(run, run.model.d * log(2 + 2 * run.T * run.told.D**2 / run.told.ridge))
 
 
 @episodes_of_option_1.repaired(
     statement=r"K(T) \le d \log_2\frac{2\lambda + 2TD^2}{\lambda}",
     hypotheses=WITHOUT_FORCED_SWITCHES,
+    uses=["vtr.alg1.switch", "vtr.alg1.centre", "vtr.span"],
     run=Runner("hoeffding"),
-    experiments=runs(effort=0.15),
+    experiments=runs(effort=0.15, in_quick=True),
 )
 def episodes_of_option_1_in_bits(run: Run) -> AtMost:
     """Each episode doubles a determinant that can grow only polynomially, so the count is a logarithm to base 2.
@@ -78,7 +87,7 @@ def episodes_of_option_1_in_bits(run: Run) -> AtMost:
     The growth is bounded because |w| ≤ D/2, which holds while the confidence set contains θ*. The text leaves that
     event unstated, and so do we: a violation on a run that lost θ* is reported, with that caveat.
     """
-    return episodes_at_most(run, run.d * log(2 + 2 * run.T * run.D**2 / run.ridge) / log(2))
+    return episodes_at_most(run, run.model.d * log(2 + 2 * run.T * run.told.D**2 / run.told.ridge) / log(2))
 
 
 @claim(
@@ -92,25 +101,26 @@ def episodes_of_option_1_in_bits(run: Run) -> AtMost:
         main_result_survives=True,
     ),
     run=Runner("bernstein", reference=True),
-    experiments=runs(effort=0.05),
+    experiments=runs(effort=0.05, in_quick=False),
 )
 def episodes_of_option_2(run: Run) -> AtMost:
     """Weights of at least D²/d take D out of the determinant's growth, and so out of the count.
 
     There is always one episode, but with d = T = 1 and λ = 2 the bound is 2 ln 1.5 = 0.81.
     """
-    return episodes_at_most(run, 2 * run.d * log1p(run.T * run.d / run.ridge))
+    return episodes_at_most(run, 2 * run.model.d * log1p(run.T * run.model.d / run.told.ridge))
 
 
 @episodes_of_option_2.repaired(
     statement=r"K(T) \le \max\{1,\ 2d \log(1 + Td/\lambda)\}",
     hypotheses=WITHOUT_FORCED_SWITCHES,
+    uses=["vtr.alg1.switch", "vtr.alg1.centre", "vtr.span"],
     run=Runner("bernstein"),
-    experiments=runs(effort=0.15),
+    experiments=runs(effort=0.15, in_quick=True),
 )
 def episodes_of_option_2_at_least_one(run: Run) -> AtMost:
     """Weights of at least D²/d take D out of the determinant's growth, and so out of the count.
 
     A large λ touches the bound with a single episode, so the tightness is that of the runs that switched.
     """
-    return episodes_at_most(run, maximum(1, 2 * run.d * log1p(run.T * run.d / run.ridge)))
+    return episodes_at_most(run, maximum(1, 2 * run.model.d * log1p(run.T * run.model.d / run.told.ridge)))

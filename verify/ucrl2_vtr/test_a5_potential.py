@@ -11,7 +11,8 @@ from lemmalab.claims.result import Erratum
 from lemmalab.maths import Array, inverse_norm, largest_norm, log1p, minimum
 
 from . import PAPER
-from .runs import AT_ANY_RIDGE, Runner
+from .experiments import AT_ANY_RIDGE
+from .runs import Runner
 
 DRAWN = Experiment(
     "drawn inputs",
@@ -31,15 +32,16 @@ GROWING = Experiment(
     derive=geometric,
     effort=0.2,
     refine=0.01,
+    in_quick=False,
 )
 
 
 def features_of(runner: Runner, *, effort: float) -> Experiment:
     def derive(**inputs: Any) -> dict[str, Any]:
         run = runner(**inputs)
-        return {"features": run.features, "ridge": run.ridge}
+        return {"features": run.features, "ridge": run.told.ridge}
 
-    return Experiment("features of runs", AT_ANY_RIDGE, derive=derive, effort=effort, refine=0)
+    return Experiment("features of runs", AT_ANY_RIDGE, derive=derive, effort=effort, refine=0, in_quick=False)
 
 
 def capped_potential(features: Array, ridge: float, *, lag: int) -> AtMost:

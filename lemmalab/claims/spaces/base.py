@@ -77,6 +77,10 @@ class Space(ABC):
     def rounded(self, value: Any, rounding: Rounding) -> Any | None:
         """A short value nearby that lies in the space exactly, if one is found."""
 
+    def contains(self, value: Any) -> bool:
+        """Exactly. A value that was computed in floats may miss by its last digit."""
+        return True
+
     def shorter(self, value: Any) -> Iterator[Any]:
         """Values with fewer entries."""
         return iter(())

@@ -81,15 +81,17 @@ class Spectra(Space):
 
     def rounded(self, value: Array, rounding: Rounding) -> Array | None:
         """Rounding moves the eigenvalues too, so it may take a nudge along the diagonal to stay within the limits."""
-
-        def inside(A: Value, base: Value, low: Value, high: Value) -> Value:
-            eigenvalues = maths.eigenvalues(A - base)
-            return (eigenvalues >= low) & (eigenvalues <= high)
-
         d = value.shape[-1]
         last_digit = np.abs(value).max() / 10 ** (rounding.digits - 1)
         for nudge in (0, 1, d, -1, -d):
             near = rounding(value + nudge * last_digit * np.eye(d))
-            if holds_exactly(inside, near, self.base, self.low, self.high):
+            if self.contains(near):
                 return near
         return None
+
+    def contains(self, value: Array) -> bool:
+        def inside(A: Value, base: Value, low: Value, high: Value) -> Value:
+            eigenvalues = maths.eigenvalues(A - base)
+            return (eigenvalues >= low) & (eigenvalues <= high)
+
+        return holds_exactly(inside, value, self.base, self.low, self.high)

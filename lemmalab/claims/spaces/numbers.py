@@ -1,6 +1,7 @@
 """Bounded reals, arrays of them, and integers."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -93,6 +94,14 @@ class Integers(Space):
 
     def rounded(self, value: Any, rounding: Rounding) -> Any:
         return self._all_nearest(rounding(np.asarray(value, dtype=float))) if np.all(abs(value) < 2**53) else value
+
+    def shorter(self, value: int) -> Iterator[int]:
+        """Nearer to 0, by ever smaller steps. This cuts a run short after its first violation."""
+        step = value - min(max(0, self.low), self.high)
+        for _ in range(5):
+            if step:
+                yield value - step
+            step = int(step / 2) if abs(step) < 2**53 else step // 2
 
 
 def _unwrapped(array: Any) -> Any:

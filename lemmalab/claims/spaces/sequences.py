@@ -72,6 +72,9 @@ class Sequences(Space):
     def rounded(self, value: Array, rounding: Rounding) -> Any | None:
         return self.element.rounded(value, rounding)
 
+    def contains(self, value: Array) -> bool:
+        return self.element.contains(value)
+
     def shorter(self, value: Array) -> Iterator[Array]:
         """Without a half, then without a quarter, and so on."""
         size = len(value) - self.min_length

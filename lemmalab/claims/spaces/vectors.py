@@ -68,9 +68,12 @@ class Ball(Space):
 
     def rounded(self, value: Array, rounding: Rounding) -> Array | None:
         for near in (rounding(value), rounding(value * (1 - 1e-14), towards_zero=True)):
-            if holds_exactly(lambda x, r: (x * x).sum(axis=-1) <= r * r, near, self.radius):
+            if self.contains(near):
                 return near
         return None
+
+    def contains(self, value: Array) -> bool:
+        return holds_exactly(lambda x, r: (x * x).sum(axis=-1) <= r * r, value, self.radius)
 
 
 @dataclass(frozen=True)
@@ -106,8 +109,10 @@ class Simplex(Space):
         for row in near.reshape(-1, near.shape[-1]):
             top = row.argmax()
             row[top] = 1 - sum(map(spelled, np.delete(row, top).tolist()))
-        inside = holds_exactly(lambda p, least: (p >= least).all(axis=-1) & (p.sum(axis=-1) == 1), near, self.min_entry)
-        return near if inside else None
+        return near if self.contains(near) else None
+
+    def contains(self, value: Array) -> bool:
+        return holds_exactly(lambda p, least: (p >= least).all(axis=-1) & (p.sum(axis=-1) == 1), value, self.min_entry)
 
 
 def _unit_vectors(vectors: Array) -> Array:

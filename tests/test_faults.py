@@ -1,0 +1,65 @@
+"""The quick profile catches each planted fault, by the claim for the line that it breaks, and lets sound code be."""
+
+import pytest
+from faults import FAULTS, SOUND, edited, learner_from
+from support import built_in
+
+from lemmalab.algorithms import variants
+from lemmalab.claims.discovery import built_in_claims
+from lemmalab.evidence.judge import judge
+from lemmalab.runs.roles import learners_replaced
+from lemmalab.runs.supervision import LINES
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+PATHWISE = {
+    "lsvi-ucb": ["lsvi.B4.pathwise", "lsvi.B5.induction", "lsvi.B6.pathwise"],
+    "ucrl2-vtr": ["vtr.A1", "vtr.optimism", "vtr.span"],
+}
+
+
+@pytest.fixture(autouse=True)
+def no_shrinking(monkeypatch):
+    monkeypatch.setattr("lemmalab.evidence.search.SHRINK_BUDGET", 0)
+    monkeypatch.setattr("lemmalab.evidence.simplify.MAX_TRIES_OF_A_RUN", 0)
+
+
+@pytest.mark.parametrize(("role", "name"), [(role, name) for role in FAULTS for name in FAULTS[role]])
+def test_a_planted_fault_is_caught(role, name):
+    id, edits = FAULTS[role][name]
+    with learners_replaced({role: learner_from(role, edited(edits))}):
+        result = judge(built_in(id), profile="quick")
+    assert result.verdict == "refuted" or (result.verdict, result.reason[:11]) == ("undecided", "the learner")
+
+
+@pytest.mark.parametrize(("role", "name"), [(role, name) for role in SOUND for name in SOUND[role]])
+def test_a_sound_rewrite_raises_no_alarm(role, name):
+    with learners_replaced({role: learner_from(role, edited(SOUND[role][name]))}):
+        assert {judge(built_in(id), profile="quick").verdict for id in LINES[role] + PATHWISE[role]} == {"holds"}
+
+
+def verdicts(cls, *parts):
+    claims = [claim for claim in built_in_claims() if claim.id.startswith(parts)]
+    with learners_replaced({"lsvi-ucb": cls}):
+        return {c.row_id(regime): judge(c, regime, profile="quick") for c in claims for regime in c.regimes}
+
+
+@pytest.mark.parametrize("cls", [variants.StepCapped, variants.RarelySwitching])
+def test_a_variant_is_excused_its_lines_and_keeps_the_guarantees(cls):
+    rows = verdicts(cls, "lsvi.alg1", "lsvi.B")
+    assert all(result.expected for result in rows.values())
+    assert rows["lsvi.alg1.q-printed"].reason.startswith("waived")
+    assert {rows[row].verdict for row in ["lsvi.B5-repaired-calibrated", "lsvi.B5.induction-printed"]} == {"holds"}
+    undeclared = verdicts(type("Undeclared", (cls,), {"departs_from": {}}), *cls.departs_from)
+    assert {result.verdict for result in undeclared.values()} == {"refuted"}
+
+
+def test_a_waiver_does_not_save_a_variant_that_loses_optimism():
+    rows = verdicts(variants.BonusOnlyWhenActing, "lsvi.alg1", "lsvi.B5")
+    assert [row for row, result in rows.items() if not result.expected] == ["lsvi.B5-repaired-calibrated"]
+
+
+@pytest.mark.parametrize("declared", [{"lsvi.B5": "too hard"}, ["lsvi.alg1.q"]])
+def test_only_a_line_can_be_waived_and_only_with_a_reason(declared):
+    [result] = verdicts(type("Bold", (variants.StepCapped,), {"departs_from": declared}), "lsvi.B5.induction").values()
+    assert (result.verdict, result.reason[:12]) == ("undecided", "departs_from")

@@ -1,0 +1,70 @@
+"""Lemma B.4: the regression's error is at most the bonus."""
+
+import numpy as np
+
+from lemmalab import AtMost, claim
+from lemmalab.maths import inverse_norm, maximum, norm, sqrt
+from lemmalab.mdp.assumptions import REPAIRED_ASSUMPTION_A
+from lemmalab.runs.supervision import unless_waived
+
+from . import PAPER
+from .experiments import AT_SMALL_RADII, AT_THE_THEORY_RADIUS, calibrated, with_a_probability
+from .runs import Run, lsvi_ucb_run
+
+
+@claim(
+    "lsvi.B4.pathwise",
+    source=f"{PAPER}, the proof of Lemma B.4",
+    statement=(
+        r"|\phi^\top w_h^k - r_h - \mathbb{P}_h V_{h+1}^k| \le \Big(\|\textstyle\sum_{\tau<k} \phi_h^\tau"
+        r" \eta_h^\tau\|_{(\Lambda_h^k)^{-1}} + \sqrt\lambda\,\|\theta_h + \int V_{h+1}^k\,d\mu_h\|\Big)"
+        r" \|\phi\|_{(\Lambda_h^k)^{-1}}"
+    ),
+    uses=["lsvi.alg1.weights"],
+    run=unless_waived("lsvi.alg1.weights", lsvi_ucb_run),
+    experiments=[AT_SMALL_RADII],
+)
+def noise_plus_bias(run: Run) -> AtMost:
+    """A ridge fit errs by its noise and by its pull towards 0, and each is a multiple of the width.
+
+    The noise η is V(x') - PV(x, a), with this episode's V. Lemma B.3 bounds its sum with high probability; here it is
+    measured, so the bound holds on every run, at any radius. It is about the fit of line 5, and is waived with it.
+    """
+    model, noise = run.model, []
+    visits, steps = np.zeros(model.P.shape), np.arange(model.H)
+    for k, (s, a, s_next) in enumerate(run.trace.history.swapaxes(1, 2), start=-run.trace.fed):
+        if k >= 0:
+            surprise = visits - visits.sum(axis=-1, keepdims=True) * model.P
+            noise.append(np.einsum("hsa,sad->hd", np.einsum("hsat,ht->hsa", surprise, run.V_next[k]), model.features))
+        visits[steps, s, a, s_next] += 1
+    true_weights = model.theta + np.einsum("hdt,kht->khd", model.mu, run.V_next)
+    radius = inverse_norm(np.array(noise), run.Lambda) + sqrt(run.ridge) * norm(true_weights)
+    return AtMost(run.bellman_error, radius[..., None, None] * run.width, axes=run.axes("state", "action"))
+
+
+@claim(
+    "lsvi.B4",
+    reading="repaired",
+    source=f"{PAPER}, Lemma B.4, with Assumption A strengthened to bound every integral against μ",
+    statement=(
+        r"|\phi^\top w_h^k - r_h - \mathbb{P}_h V_{h+1}^k| \,/\, \|\phi\|_{(\Lambda_h^k)^{-1}} \le \beta"
+        r"\ \text{for all } x, a, h, k,\ \text{with probability } 1 - p/2"
+    ),
+    hypotheses=REPAIRED_ASSUMPTION_A,
+    uses=["lsvi.B4.pathwise", "lsvi.D6"],
+    run=lsvi_ucb_run,
+    experiments=[AT_THE_THEORY_RADIUS, *calibrated("Bellman error")],
+)
+def bellman_error(run: Run) -> AtMost:
+    """The fit tracks one true backup of the learner's own values, more closely where it has more data.
+
+    The printed statement names a policy, which cancels. A bonus above H + 1 spans every possible backup, so such an
+    entry is no evidence. The calibrated radii are our experiment, and the bound may fail there in 5% of runs.
+    """
+    sides = AtMost(
+        run.bellman_error / maximum(run.own_width, 1e-100),
+        run.beta[:, None, None, None],
+        axes=run.axes("state", "action"),
+        trivial=run.own_bonus > run.model.H + 1,
+    )
+    return with_a_probability(sides, run)

@@ -1,0 +1,54 @@
+"""The harness's own optimistic backup and value iteration."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from lemmalab.maths import Array, Value, largest
+
+from .inner_maximum import inner_maximum
+
+UNDAMPED_SWEEPS, MAX_SWEEPS = 50, 5000
+SOLVER_TOLERANCE = 1e-5  # cone programs aim for 1e-8, and settle for less on a degenerate set
+
+
+@dataclass(frozen=True)
+class Ellipsoid:
+    center: Array
+    gram: Array
+    radius: float
+
+    def holds(self, theta: Array) -> bool:
+        away = theta - self.center
+        return bool(away @ self.gram @ away <= self.radius**2)
+
+
+def backup(features: Array, rewards: Array, plausible: Ellipsoid) -> Callable[[Array], Array]:
+    """u ↦ r + max ⟨θ, φ_u⟩, of shape (S, A). Each state and action has its own θ."""
+    best = inner_maximum(features, plausible.center, plausible.gram, plausible.radius)
+    return lambda u: rewards + np.array([[best(u @ phi) for phi in by_action] for by_action in features])
+
+
+def value_iteration(features: Array, rewards: Array, plausible: Ellipsoid, epsilon: float) -> tuple[Array, Array]:
+    """The last iterate and its backup. It is undamped, as printed, for as long as that may stop."""
+    Q_of, u = backup(features, rewards, plausible), np.zeros(len(rewards))
+    for sweep in range(MAX_SWEEPS):
+        step = largest(Q := Q_of(u), axis=1) - u
+        if span(step) < epsilon:
+            return u, Q
+        u = u + (step + largest(-step)) * (1 if sweep < UNDAMPED_SWEEPS else 0.5)
+    raise ArithmeticError(f"the reference's value iteration did not stop in {MAX_SWEEPS} sweeps")
+
+
+def span(u: Array) -> Value:
+    """Along the last axis."""
+    return largest(u, axis=-1) + largest(-u, axis=-1)
+
+
+def mid_range(u: Array) -> Value:
+    return (largest(u, axis=-1) - largest(-u, axis=-1)) / 2
+
+
+def centred(u: Array) -> Array:
+    return np.asarray(u - np.expand_dims(mid_range(u), -1))
