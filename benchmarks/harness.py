@@ -1,5 +1,6 @@
 """What the measurements of the harness share: judging an edited learner by the quick profile, in a process of its own."""
 
+import os
 import sys
 import warnings
 from concurrent.futures import ProcessPoolExecutor
@@ -42,6 +43,11 @@ def failing_rows(role, sources, *, seed=0, first_only=False):
     return list(dict.fromkeys(failing))
 
 
+def _silence():
+    """A mutant may turn the solver's log on."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+
 def in_parallel(function, jobs):
-    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+    with ProcessPoolExecutor(mp_context=get_context("spawn"), initializer=_silence) as pool:
         yield from pool.map(function, jobs)

@@ -1,5 +1,6 @@
 """The pytest plugin's entry point. Every project with lemmalab installed loads it, so it imports very little."""
 
+import os
 import sys
 from collections.abc import Generator
 from contextlib import ExitStack
@@ -71,6 +72,12 @@ def pytest_configure(config: pytest.Config) -> None:
 def report_folder(config: pytest.Config) -> Path:
     given = config.getoption("lab_report")
     return config.invocation_params.dir / Path(given).expanduser() if given else config.rootpath / "reports" / "latest"
+
+
+def shown(path: Path) -> str:
+    """A path as the user would type it, and never one that looks like an option."""
+    relative = str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+    return f".{os.sep}{relative}" if relative.startswith("-") else relative
 
 
 def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: object) -> list[pytest.Item] | None:

@@ -2,7 +2,6 @@
 
 import importlib
 import inspect
-import os
 import shlex
 import shutil
 import sysconfig
@@ -14,7 +13,7 @@ import pytest
 from lemmalab.claims.definition import Claim
 from lemmalab.claims.result import PASSES, Regime, Result
 from lemmalab.evidence.judge import judge
-from lemmalab.plugin import RESULT, report_folder
+from lemmalab.plugin import RESULT, report_folder, shown
 from lemmalab.report import terminal, wording
 from lemmalab.runs.supervision import SUPERVISION, TIMED_OUT
 
@@ -84,12 +83,6 @@ class ClaimItem(pytest.Item):
             words += [f"--lab-report={shown(report_folder(self.config) / 'replay')}"]  # keeps this report
             words += [f"--lab-algorithm={specification}" for specification in option("lab_algorithm")]
         return shlex.join(words)
-
-
-def shown(path: Path) -> str:
-    """A path as the user would type it, and never one that looks like an option."""
-    relative = str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-    return f".{os.sep}{relative}" if relative.startswith("-") else relative
 
 
 def _program(name: str) -> str:

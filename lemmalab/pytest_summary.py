@@ -5,8 +5,7 @@ import textwrap
 import pytest
 
 from lemmalab.claims.result import PASSES, Result
-from lemmalab.plugin import report_folder
-from lemmalab.pytest_items import shown
+from lemmalab.plugin import report_folder, shown
 from lemmalab.report import terminal, wording
 from lemmalab.report.baseline import Baseline, baseline_of, difference
 from lemmalab.report.causes import by_root_cause

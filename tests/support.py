@@ -1,8 +1,6 @@
 """What several test files share: seeded draws, built-in claims, and learners with a planted fault."""
 
-import importlib
 import inspect
-import types
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +9,6 @@ from hypothesis import Phase
 from lemmalab.claims.discovery import built_in_claims, find
 from lemmalab.evidence.drawing import for_each_draw
 from lemmalab.mdp import MixtureMDP
-from lemmalab.runs.roles import SHIPPED
 
 
 def draws(space, n=100):
@@ -35,21 +32,6 @@ def tightened(claim, factor):
 
     twin.__signature__ = inspect.signature(claim.function)
     return replace(claim, function=twin, erratum=None)
-
-
-def mutated_source(role, old, new):
-    source = inspect.getsource(importlib.import_module(SHIPPED[role][0]))
-    assert source.count(old) == 1, f"{old!r} must occur once in the shipped learner"
-    return source.replace(old, new)
-
-
-def mutant(role, old, new):
-    """The shipped learner of a role, with one piece of its source replaced."""
-    name, cls = SHIPPED[role]
-    module = types.ModuleType(name)
-    module.__package__ = "lemmalab.algorithms"
-    exec(compile(mutated_source(role, old, new), "mutant.py", "exec"), vars(module))
-    return getattr(module, cls)
 
 
 def known_mdp(P, rewards):

@@ -30,6 +30,7 @@ def test_a_planted_fault_is_caught(role, name):
     with learners_replaced({role: learner_from(role, edited(edits))}):
         result = judge(built_in(id), profile="quick")
     assert result.verdict == "refuted" or (result.verdict, result.reason[:11]) == ("undecided", "the learner")
+    assert result.certificate != "float"
 
 
 @pytest.mark.parametrize(("role", "name"), [(role, name) for role in SOUND for name in SOUND[role]])

@@ -88,10 +88,16 @@ def test_optimism_at_the_theory_radius_is_vacuous_until_the_stated_horizon():
 
 
 def test_a_calibrated_radius_is_near_the_smallest_that_works():
-    assert calibrate(BANDIT, episodes=5, clean_runs=3) == pytest.approx(0.9 * 1.02, abs=0.002)
+    assert calibrate(built_in("lsvi.B5", "repaired"), BANDIT, episodes=5, clean_runs=3) == pytest.approx(
+        0.9 * 1.02, abs=0.002
+    )
     for name, model in radii.NAMED_MODELS.items():
         mdp.validate(model)
-        inputs = {"model": model, "beta": 0.7 * radii.calibrated_radius(name), "episodes": radii.CALIBRATED_EPISODES}
+        inputs = {
+            "model": model,
+            "beta": 0.7 * radii.calibrated_radius("optimism", name),
+            "episodes": radii.CALIBRATED_EPISODES,
+        }
         outcomes = (evaluate(built_in("lsvi.B5", "repaired"), inputs | {"seed": seed}) for seed in range(20))
         assert any(outcome.status == "violated" for outcome in outcomes)
 

@@ -6,7 +6,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import built_in, mutated_source
+from faults import LSVI, edited
+from support import built_in
 
 SUITE = built_in("lsvi.D1").file.parents[1]
 BIN = Path(sys.executable).parent
@@ -86,7 +87,7 @@ def test_serial_and_parallel_runs_write_the_same_report(pytester):
     ("old", "new"), [("self.beta * width(features, self._Lambda_inverse[h])", "0"), ("np.sqrt(squared)", "squared")]
 )
 def test_a_broken_bonus_fails_with_the_claim_both_sides_and_a_replay(pytester, old, new):
-    pytester.makepyfile(broken=mutated_source("lsvi-ucb", old, new))
+    pytester.makepyfile(broken=edited([(LSVI, old, new)])[LSVI])
     pytester.mkpydir("verify")  # a folder of the user's own, which the installed suite must not mistake for itself
     option = "--lab-algorithm=lsvi-ucb=broken.py:LSVIUCB"
     run = pytester.run(BIN / "lemmalab", "verify", "--lab-profile=quick", "-k", "alg1.q", "-n0", option)

@@ -62,7 +62,7 @@ def for_each_draw(
         test()
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=32)
 def drawn(experiment: Experiment, *, cases: int, seed: int) -> list[dict[str, Any]]:
     """Unsteered draws, which claims may share. Copy one before handing it to a claim."""
     values: list[dict[str, Any]] = []

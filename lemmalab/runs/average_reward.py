@@ -64,7 +64,7 @@ def record_while(
     if len(forced) > steps:
         raise InputError(f"steps={steps} counts the history too, so it must be at least {len(forced)}")
     S, d = model.S, model.d
-    shapes = {"w": (S,), "u": (S,), "gain": (), "center": (d,), "gram": (d, d), "radius": ()}
+    shapes = {"w": (S,), "u": (S,), "gain": (), "center": (d,), "gram": (d, d), "radius": (), "empty": ()}
     path = np.empty((steps, 4), dtype=np.int64)
     starts: list[int] = []
     seen: dict[str, list[Array]] = {}

@@ -36,6 +36,7 @@ class AverageRewardLearner(Protocol):
     - `episode.w`: the centred values that it regresses on, (S,)
     - `episode.u`, `episode.gain`: value iteration's last iterate, (S,), and the optimistic gain
     - `episode.center`, `episode.gram`, `episode.radius`: the confidence ellipsoid, (d,), (d, d) and a number
+    - `episode.empty`: whether that ellipsoid holds no valid kernel
 
     With option 2 it may offer `variance.estimate`, `variance.offset` and `variance.weight`, read after each `observe`.
     If it takes `radius_factor`, it is also run at smaller radii.

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
+from warnings import catch_warnings
 
 from lemmalab.arithmetic.number import using
 from lemmalab.claims.fields import plain
@@ -23,7 +24,7 @@ TIMED_OUT = "did not return within"
 # The claims that say "follows the pseudocode". Every other claim is a guarantee, which no learner can waive.
 LINES = {
     "lsvi-ucb": [f"lsvi.alg1.{line}" for line in ("gram", "weights", "q", "greedy")],
-    "ucrl2-vtr": [f"vtr.alg1.{line}" for line in ("switch", "centre", "regression", "variance", "greedy")],
+    "ucrl2-vtr": [f"vtr.alg1.{line}" for line in ("switch", "centre", "regression", "variance", "greedy", "empty")],
 }
 
 
@@ -61,7 +62,12 @@ def supervised(role: str, key: object, run: Callable[[Any, Callable[..., Any]], 
         if len(runs) >= RUNS_KEPT:
             del runs[next(iter(runs))]
         try:
-            with using(None), _faults_named(cls), time_limit(SUPERVISION.seconds) as restart:
+            with (
+                using(None),
+                _faults_named(cls),
+                catch_warnings(action="ignore"),
+                time_limit(SUPERVISION.seconds) as restart,
+            ):
                 runs[known] = run(cls, lambda **arguments: Timed(cls(**arguments), restart))
         except FaultyLearner as fault:
             runs[known] = fault

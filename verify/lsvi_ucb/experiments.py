@@ -3,11 +3,13 @@
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
 from hypothesis import strategies as st
 
 from lemmalab import AtMost, spaces
 from lemmalab.arithmetic.border import in_floats
 from lemmalab.claims.definition import Experiment, Input
+from lemmalab.mdp import LinearMDP
 from lemmalab.mdp.strategies import linear_mdps
 
 from .radii import CALIBRATED_EPISODES, NAMED_MODELS, P, calibrated_radius, first_uncapped_horizon, theory_radius
@@ -24,6 +26,13 @@ SMALL_RADIUS_RUNS: dict[str, Input] = {
 }
 
 AT_SMALL_RADII = Experiment("runs at small radii", SMALL_RADIUS_RUNS, effort=0.5, refine=0, shared=True)
+
+# The drawn models have at least two of everything but steps.
+ONE_FEATURE = LinearMDP(np.ones((1, 1, 1)), np.ones((2, 1, 1)), np.array([[0.25], [0.5]]))
+IDENTITIES = [
+    AT_SMALL_RADII,
+    replace(AT_SMALL_RADII, name="one feature", inputs=SMALL_RADIUS_RUNS | {"model": st.just(ONE_FEATURE)}, effort=0),
+]
 
 # Here the bonus covers the regression's error often enough for the pathwise implications to apply.
 AT_MIDDLING_RADII = replace(
@@ -63,6 +72,7 @@ def calibrated(lemma: str) -> list[Experiment]:
             effort=0.16,
             refine=0,
             failure_rate=P,
+            in_quick=lemma == "optimism" or name == "hard instance",
             shared=True,
         )
         for name, model in NAMED_MODELS.items()

@@ -39,7 +39,8 @@ def noise_plus_bias(run: Run) -> AtMost:
         visits[steps, s, a, s_next] += 1
     true_weights = model.theta + np.einsum("hdt,kht->khd", model.mu, run.V_next)
     radius = inverse_norm(np.array(noise), run.Lambda) + sqrt(run.ridge) * norm(true_weights)
-    return AtMost(run.bellman_error, radius[..., None, None] * run.width, axes=run.axes("state", "action"))
+    error = np.abs(run.fit(run.trace.w) - run.backup)
+    return AtMost(error, radius[..., None, None] * run.width, axes=run.axes("state", "action"))
 
 
 @claim(

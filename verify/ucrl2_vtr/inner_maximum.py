@@ -1,13 +1,14 @@
 """The reference's inner problem: x ↦ max ⟨θ, x⟩ over the θ in an ellipsoid that make every row a distribution."""
 
 from collections.abc import Callable
+from functools import reduce
 
 import clarabel
 import numpy as np
 from scipy import sparse
 
 from lemmalab.arithmetic.number import Unsupported, current
-from lemmalab.maths import Array, Value, largest, maximum, sqrt
+from lemmalab.maths import Array, Value, maximum, minimum, sqrt
 
 
 def inner_maximum(features: Array, center: Array, gram: Array, radius: float) -> Callable[[Array], Value]:
@@ -46,23 +47,41 @@ class ByConeProgram:
         return float(x @ solution.x)
 
 
-class OnASegment:
-    """Rigorously, for a model with at most one unknown: the valid θ then lie on a line, and the maximum at an end."""
+class Segment:
+    """The valid θ of a model with at most one unknown, as origin + z·direction, beside an ellipsoid."""
 
     def __init__(self, features: Array, center: Array, gram: Array, radius: float) -> None:
         d = len(center)
-        origin, direction = _line_of_unit_mass(features.sum(axis=2).reshape(-1, d))
-        entries, offset = features.reshape(-1, d), origin - center
-        heights, slopes = entries @ origin, entries @ direction  # the probabilities are heights + z·slopes
-        a, b, c = direction @ gram @ direction, direction @ gram @ offset, offset @ gram @ offset - radius**2
-        low = high = 0
-        if direction.any():  # the ellipsoid is a z² + 2 b z + c ≤ 0
-            reach = sqrt(b**2 - a * c)
-            low = largest([(-b - reach) / a, *(-heights[slopes > 0] / slopes[slopes > 0])])
-            high = -largest([(b - reach) / a, *(heights[slopes < 0] / slopes[slopes < 0])])
-        if not (low <= high if direction.any() else c <= 0) or (heights[slopes == 0] < 0).any():
+        self.origin, self.direction = _line_of_unit_mass(features.sum(axis=2).reshape(-1, d))
+        entries, away = features.reshape(-1, d), self.origin - center
+        heights, slopes = entries @ self.origin, entries @ self.direction  # the probabilities are heights + z·slopes
+        if (heights[slopes == 0] < 0).any():
+            raise Unsupported("no kernel is valid")
+        self.lows, self.highs = (list(-heights[side] / slopes[side]) for side in (slopes > 0, slopes < 0))
+        # The ellipsoid is a z² + 2 b z + c ≤ 0.
+        self.a, self.b = self.direction @ gram @ self.direction, self.direction @ gram @ away
+        self.c = away @ gram @ away - radius**2
+
+    def nearest(self) -> tuple[Array, Value]:
+        """The valid θ nearest to the centre, and by how much its squared distance exceeds the squared radius."""
+        z = -self.b / self.a if self.direction.any() else 0
+        z = reduce(minimum, self.highs, reduce(maximum, self.lows, z))
+        return self.origin + z * self.direction, self.a * z**2 + 2 * self.b * z + self.c
+
+
+class OnASegment(Segment):
+    """Rigorously, for a model with at most one unknown: the maximum is at an end."""
+
+    def __init__(self, features: Array, center: Array, gram: Array, radius: float) -> None:
+        super().__init__(features, center, gram, radius)
+        if self.nearest()[1] > 0:
             raise Unsupported("the ellipsoid holds no valid kernel")
-        self.ends = origin + low * direction, origin + high * direction
+        low = high = 0
+        if self.direction.any():
+            reach = sqrt(self.b**2 - self.a * self.c)
+            low = reduce(maximum, self.lows, (-self.b - reach) / self.a)
+            high = reduce(minimum, self.highs, (-self.b + reach) / self.a)
+        self.ends = self.origin + low * self.direction, self.origin + high * self.direction
 
     def __call__(self, x: Array) -> Value:
         return maximum(x @ self.ends[0], x @ self.ends[1])

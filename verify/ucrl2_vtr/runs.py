@@ -160,7 +160,7 @@ def ucrl2_vtr_run(
     history: StepHistory = (),
     seed: Index = 0,
 ) -> Run:
-    """The learner under test. Below the theory's radius the run ends when the ellipsoid loses θ*.
+    """The learner under test. Below the theory's radius a run ends, past its history, when the ellipsoid loses θ*.
 
     Nothing is promised from then on: the set may hold no communicating model, and value iteration need not stop.
     """
@@ -180,7 +180,7 @@ def ucrl2_vtr_run(
             if w is None:
                 raise CannotJudge("the learner does not offer `episode`")
             fits.observe(w, *transition)
-            return fits.ellipsoid().holds(model.theta)
+            return fits.t <= np.size(history) // 3 or fits.ellipsoid().holds(model.theta)
 
         learner = build(**told.arguments(model, learner_rng), **smaller)
         return Run(record_while(going, learner, model, steps=steps, rng=model_rng, history=history), told)

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from lemmalab import Equal, claim
+from lemmalab import AtMost, Equal, claim
 from lemmalab.maths import largest, log, logdet
 from lemmalab.runs.average_reward import VARIANCE
 from lemmalab.runs.supervision import unless_waived
 
 from . import PAPER
-from .experiments import BOTH_OPTIONS, OPTION_2, OVERFLOWING
+from .experiments import BOTH_OPTIONS, MISLED, OPTION_2, OVERFLOWING
+from .inner_maximum import Segment
 from .planning import SOLVER_TOLERANCE, centred, span
 from .runs import Run, ucrl2_vtr_run
 
@@ -116,5 +117,39 @@ def greedy_action(run: Run) -> Equal:
         axes=[("step", 1)],
         given=run.covered[run.episode],
         trivial=span(choices) <= tie,
+        tolerance=SOLVER_TOLERANCE,
+    )
+
+
+@claim(
+    "vtr.alg1.empty",
+    source="Our own rule, where the appendix is silent",
+    statement=(
+        r"\hat{\mathcal{C}}_{t_k} \cap \mathcal{B} = \emptyset \iff \text{episode.empty},"
+        r"\ \text{and then } u_k \text{ solves the nearest valid model}"
+    ),
+    run=unless_waived("vtr.alg1.empty", ucrl2_vtr_run),
+    experiments=[MISLED],
+)
+def nearest_valid_kernel(run: Run) -> AtMost:
+    """An unlucky history can leave no valid kernel in the ellipsoid. The learner then says so, and plans with the nearest.
+
+    Part 0 is 1 where the flag is wrong. Part 1 is the span of one more backup's rise, against ε. The model may have
+    one unknown at most.
+    """
+    model, parts, empty = run.model, [], []
+    for flag, ellipsoid, u in zip(run.trace.member("episode.empty"), run.ellipsoids, run.u, strict=True):
+        theta, beyond = Segment(model.features, ellipsoid.center, ellipsoid.gram, ellipsoid.radius).nearest()
+        wrong = abs(beyond) > SOLVER_TOLERANCE * ellipsoid.radius**2 and (flag != 0) != (beyond > 0)
+        rise = largest(model.rewards + model.features @ theta @ u, axis=1) - u
+        parts.append([int(wrong), span(rise)])
+        empty.append([True, beyond > 0])
+    given = np.array(empty)
+    return AtMost(
+        parts,
+        [0, run.told.epsilon],
+        axes=["episode", "part"],
+        given=given,
+        trivial=~given[:, 1:],
         tolerance=SOLVER_TOLERANCE,
     )

@@ -18,6 +18,7 @@ DRAWN = Experiment(
     "drawn inputs",
     {"features": spaces.vector_sequences(dimension="d", max_norm=100), "ridge": spaces.reals(0.01, 1e4, log=True)},
     refine=0.1,
+    shared=True,
 )
 
 

@@ -27,6 +27,8 @@ def path_kl(pair: Neighbours) -> Value:
     return kl(pair.laws[0], pair.laws[1])
 
 
+NEIGHBOURS = Experiment("drawn neighbours", NEIGHBOURING_INSTANCES, refine=0.05, shared=True)
+
 Probability = Annotated[Positive, Field(lt=1)]
 
 COINS: dict[str, Hypothesis] = {
@@ -97,7 +99,7 @@ def two_coins_neither_too_rare(delta: Probability, epsilon: Real) -> AtMost:
         r"\mathrm{KL}(P_{\theta'}(s_{t+1} \mid s_{1:t}) \,\|\, P_\theta(s_{t+1} \mid s_{1:t}))"
     ),
     run=neighbours,
-    experiments=[Experiment("drawn inputs", NEIGHBOURING_INSTANCES, refine=0.05)],
+    experiments=[NEIGHBOURS],
 )
 def chain_rule(pair: Neighbours) -> Equal:
     """The evidence in a path is the evidence in each of its steps, added up, however the actions were chosen."""
@@ -112,7 +114,7 @@ def chain_rule(pair: Neighbours) -> Equal:
     hypotheses={"2Δ < δ": lambda delta, gap: 2 * gap < delta, "δ ≤ 1/3": lambda delta: AtMost(delta, 1 / 3)},
     uses=["vtr.C4.chain-rule", "vtr.D1"],
     run=neighbours,
-    experiments=[Experiment("drawn inputs", NEIGHBOURING_INSTANCES, refine=0.05)],
+    experiments=[NEIGHBOURS],
 )
 def neighbouring_instances(pair: Neighbours) -> AtMost:
     """Only a visit to state 0 says anything about θ, and each is one toss of two nearly equal coins.
