@@ -1,4 +1,4 @@
-"""`python benchmarks/false_alarms.py`: 30 seeds for each role, dealt round the shipped learner and its sound rewrites."""
+"""`python benchmarks/false_alarms.py`: 30 seeds a role, dealt round the shipped learner and its rewrites."""
 
 from itertools import cycle
 

@@ -1,4 +1,4 @@
-"""What the measurements of the harness share: judging an edited learner by the quick profile, in a process of its own."""
+"""What the measurements of the harness share: judging an edited learner by the quick profile."""
 
 import os
 import sys

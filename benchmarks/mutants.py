@@ -1,4 +1,4 @@
-"""`python benchmarks/mutants.py [SEED]`: the share of mechanical mutants of the learners that the quick profile catches.
+"""`python benchmarks/mutants.py [SEED]`: the share of the learners' mutants that the quick profile catches.
 
 It needs `pip install '.[mutate]'`. cosmic-ray makes the mutants. Its operators that turn arithmetic into bit operations
 are left out, since those mutants crash at once and would flatter the score.

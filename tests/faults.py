@@ -44,7 +44,8 @@ FAULTS = {
                 (
                     LSVI,
                     "    def act(",
-                    "    def _V(self, h, x):\n        return self.q_values(h, x).max() if h < self.H else 0\n\n    def act(",
+                    "    def _V(self, h, x):\n        return self.q_values(h, x).max() if h < self.H else 0\n\n"
+                    "    def act(",
                 ),
             ],
         ),
@@ -68,7 +69,8 @@ FAULTS = {
                     LSVI,
                     GRAM,
                     "held, self._held[h] = self._held.get(h), (phi, reward, next_features)\n"
-                    f"        if held is None:\n            return\n        phi, reward, next_features = held\n        {GRAM}",
+                    f"        if held is None:\n            return\n"
+                    f"        phi, reward, next_features = held\n        {GRAM}",
                 ),
             ],
         ),
@@ -176,7 +178,8 @@ SOUND = {
             (
                 LSVI,
                 INVERSE,
-                "root = np.linalg.inv(np.linalg.cholesky(self.Lambda[h]))\n            self._Lambda_inverse[h] = root.T @ root",
+                "root = np.linalg.inv(np.linalg.cholesky(self.Lambda[h]))\n"
+                "            self._Lambda_inverse[h] = root.T @ root",
             )
         ],
         "Sherman-Morrison": maintained_inverse("float64"),
@@ -201,7 +204,8 @@ SOUND = {
             (
                 VTR,
                 "self.b += x * y / variance",
-                "self.b += x * y / variance\n        v = self.inverse @ x\n        self.inverse -= np.outer(v, v) / (variance + x @ v)",
+                "self.b += x * y / variance\n        v = self.inverse @ x\n"
+                "        self.inverse -= np.outer(v, v) / (variance + x @ v)",
             ),
             (VTR, "np.linalg.solve(self.Sigma, self.b)", "self.inverse @ self.b"),
             (VTR, "np.linalg.solve(self.Sigma, x)", "self.inverse @ x"),

@@ -26,6 +26,14 @@ def test_the_example_claims_hold_and_the_suggested_changes_break_them(pytester):
     pytester.runpytest_subprocess("-k", "not more").assert_outcomes(failed=2)
 
 
+def test_the_example_variant_waives_its_line_and_passes(pytester):
+    pytester.makepyfile(mine=python_in("docs/regression.md"))
+    options = ["--lab-profile=quick", "--lab-algorithm=lsvi-ucb=mine.py:StepCapped", "-k", "lsvi.alg1"]
+    run = pytester.runpytest_subprocess(ROOT / "verify/lsvi_ucb", "-n0", "--lab-report=out", *options)
+    run.assert_outcomes(passed=3, skipped=1)
+    run.stdout.fnmatch_lines(["lsvi.alg1.q (printed) is not-run: waived*"])
+
+
 def test_the_recorder_example_runs(capsys):
     exec(python_in("docs/algorithms.md"), {})
     optimism, episodes = capsys.readouterr().out.splitlines()

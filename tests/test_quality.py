@@ -30,5 +30,5 @@ def test_an_erratum_is_found_and_certified_without_its_witness(id):
     ("id", "supremum"), [("lsvi.D1", 1), ("lsvi.D2.lower", 1), ("lsvi.D2.upper", 0.72135), ("vtr.A6", 1)]
 )
 def test_the_tightness_is_near_the_supremum(id, supremum):
-    result = judge(built_in(id), profile="quick")
+    result = judge(built_in(id))
     assert 0.98 * supremum <= result.unaided.tightness <= supremum

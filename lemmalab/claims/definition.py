@@ -36,7 +36,7 @@ class Experiment:
     refine scales its budget for going on from the best of them: the polish, or the hunt for the worst failure rate.
     failure_rate makes the claim "with probability 1 - failure_rate". The input `seed` is then fresh for each case.
     shared gives every claim that uses it the same cases, unsteered, so that one run of a learner can serve them all.
-    in_quick is false for an experiment that the quick profile leaves out.
+    in_quick scales both once more in the quick profile, which is for edits to a learner. 0 leaves the experiment out.
     vacuous gives the reason why no case is expected to be informative. Without it, a vacuous row fails.
     """
 
@@ -49,7 +49,7 @@ class Experiment:
     refine: float = 1.0
     failure_rate: Rate | None = None
     shared: bool = False
-    in_quick: bool = True
+    in_quick: float = 1.0
     vacuous: str = ""
 
 

@@ -37,10 +37,10 @@ PROFILES = {
 
 
 def conduct(claim: Claim, experiment: Experiment, *, profile: str, seed: int) -> list[Findings]:
-    if profile == "quick" and not experiment.in_quick:
+    if not (share := experiment.in_quick if profile == "quick" else 1):
         return []
-    full, refine = PROFILES[profile], experiment.refine
-    cases = max(FEWEST_CASES, math.ceil(full.cases * experiment.effort))
+    full, refine = PROFILES[profile], experiment.refine * share
+    cases = max(FEWEST_CASES, math.ceil(full.cases * experiment.effort * share))
     budget = replace(full, cases=cases, probes=int(full.probes * refine), runs=int(full.runs * refine))
     # The reading is left out, so that both readings start from the same draws.
     owner = "" if experiment.shared else claim.id

@@ -35,10 +35,13 @@ def judge(
         searched += exhaustive
 
     necessity: list[Necessity] = []
+    lighter = "default" if profile == "deep" else profile
     if drop_each and decision.verdict in PASSES:
         for i, name in enumerate(claim.hypotheses, start=1):
+            if not experiments[0].refine and name not in claim.without:
+                continue  # slow runs on models that meet it by construction
             file = f"{claim.row_id(regime)}-without-{i}"
-            finding, refuting = drop(claim, name, experiments, profile=profile, seed=seed, file=file)
+            finding, refuting = drop(claim, name, experiments, profile=lighter, seed=seed, file=file)
             necessity.append(finding)
             if refuting:
                 searched += refuting

@@ -61,7 +61,7 @@ class Recheck:
         return all(space.contains(drawn[name]) for name, space in spaces.items() if isinstance(space, Space))
 
     def _just_outside(self, case: Case, outcome: Outcome) -> Outcome:
-        """A unit vector is one only to sixteen digits. Whatever those decide, even at a jump, is not the claim's fault."""
+        """A unit vector is one only to sixteen digits. What they decide, even at a jump, does not count."""
         if outcome.status == "violated":
             return self.outcome(case.inputs, case.in_floats or case.outcome, gross=np.inf)
         nearby = (evaluate(self.claim, inputs).status for inputs in neighbours(case.inputs, LAST_DIGITS))

@@ -18,7 +18,7 @@ from lemmalab.time_limit import OutOfTime, time_limit
 P = ParamSpec("P")
 T = TypeVar("T")
 
-RUNS_KEPT = 300
+RUNS_KEPT = {"lsvi-ucb": 500, "ucrl2-vtr": 3000}  # about 200 MB at most
 TIMED_OUT = "did not return within"
 
 # The claims that say "follows the pseudocode". Every other claim is a guarantee, which no learner can waive.
@@ -59,7 +59,7 @@ def supervised(role: str, key: object, run: Callable[[Any, Callable[..., Any]], 
         raise FaultyLearner(SUPERVISION.hung[cls])
     runs, known = SUPERVISION.runs, (cls, json.dumps(plain(key)))
     if known not in runs:
-        if len(runs) >= RUNS_KEPT:
+        while len(runs) >= RUNS_KEPT[role]:
             del runs[next(iter(runs))]
         try:
             with (

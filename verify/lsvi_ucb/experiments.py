@@ -72,7 +72,7 @@ def calibrated(lemma: str) -> list[Experiment]:
             effort=0.16,
             refine=0,
             failure_rate=P,
-            in_quick=lemma == "optimism" or name == "hard instance",
+            in_quick=float(lemma == "optimism" or name == "hard instance"),
             shared=True,
         )
         for name, model in NAMED_MODELS.items()

@@ -43,8 +43,8 @@ ONE_STEP_OF_A_RUN = SMALL_RADIUS_RUNS | {"step": lambda model: spaces.integers(0
                 "features": spaces.vector_sequences(dimension="d", max_norm=10),
                 "ridge": spaces.reals(1e-4, 100, log=True),
             },
-            effort=0.5,
             refine=0.2,
+            in_quick=0.3,
         ),
         Experiment("features of runs", ONE_STEP_OF_A_RUN, derive=features_and_ridge, effort=0.2, refine=0, shared=True),
     ],
@@ -63,7 +63,7 @@ SEQUENCES: dict[str, Input] = {
     "features": spaces.vector_sequences(dimension="d", max_norm=1),
     "gram0": spaces.definite_matrices(dimension="d", min_eigenvalue=1),
 }
-DRAWN = Experiment("drawn inputs", SEQUENCES, refine=0.1, shared=True)
+DRAWN = Experiment("drawn inputs", SEQUENCES, refine=0.1, shared=True, in_quick=0.4)
 ON_RUNS = Experiment(
     "features of runs", ONE_STEP_OF_A_RUN, derive=features_and_identity, effort=0.2, refine=0, shared=True
 )

@@ -38,7 +38,7 @@ BALLS: dict[str, Input] = {
     "lsvi.D5.packing",
     source=f"{PAPER}, the volume argument behind Lemma D.5",
     statement=r"|X| \le (1 + 2R/\varepsilon)^d \ \text{for every } \varepsilon\text{-separated } X \subset B_R",
-    experiments=[Experiment("drawn balls", BALLS, effort=0.5, refine=0)],
+    experiments=[Experiment("drawn balls", BALLS, effort=0.5, refine=0, in_quick=0.4)],
 )
 def separated_points(dimension: Dimension, radius: Positive, epsilon: Positive, seed: Index = 0) -> AtMost:
     """Balls of radius ε/2 about separated points are disjoint, and fit inside a ball of radius R + ε/2.
@@ -55,7 +55,7 @@ def separated_points(dimension: Dimension, radius: Positive, epsilon: Positive, 
     source=f"{PAPER}, Lemma D.5",
     statement=r"\mathcal{N}_\varepsilon(B_R) \le (1 + 2R/\varepsilon)^d",
     uses=["lsvi.D5.packing"],
-    experiments=[Experiment("drawn balls", BALLS, effort=0.5, refine=0)],
+    experiments=[Experiment("drawn balls", BALLS, effort=0.5, refine=0, in_quick=0.4)],
 )
 def ball_covering_number(dimension: Dimension, radius: Positive, epsilon: Positive, seed: Index = 0) -> AtMost:
     """Naming a point of a ball to accuracy ε takes about log(R/ε) digits for each coordinate.
@@ -97,7 +97,7 @@ VALUE_CLASSES: dict[str, Input] = {
     ),
     hypotheses={"‖φ(s, a)‖ ≤ 1": lambda features: AtMost(largest_norm(features), 1)},
     uses=["lsvi.D5"],
-    experiments=[Experiment("drawn value classes", VALUE_CLASSES, effort=0.5, refine=0)],
+    experiments=[Experiment("drawn value classes", VALUE_CLASSES, effort=0.5, refine=0, in_quick=0.4)],
 )
 def value_covering_number(
     features: Annotated[Array, shaped("S", "A", "d")],

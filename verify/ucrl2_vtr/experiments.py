@@ -70,7 +70,7 @@ def at_small_radii(option: str, smallest: float) -> list[Experiment]:
 
 
 # The unknown barely shows in states 0 and 1, and rules state 2, so early estimates overshoot every clip there.
-TILTS = np.outer([1 / 128, 1 / 64, 1 / 8], [1, 1, -2])
+TILTS = np.outer([-1 / 512, 1 / 512, 1 / 8], [1, 1, -2])
 OVERSHOOTING = replace(
     just("estimates beyond their clips"),
     inputs={
@@ -78,7 +78,7 @@ OVERSHOOTING = replace(
             MixtureMDP(np.stack([TILTS, 0 * TILTS + 1 / 3], -1)[:, None], np.array([0, 1]), np.c_[[0, 0.5, 1]])
         ),
         "option": st.just("bernstein"),
-        "ridge": st.just(1e-6),
+        "ridge": st.just(1e-7),
         "history": st.tuples(st.integers(0, 2), st.integers(0, 2)).map(
             lambda to: [[0, 0, to[0]], [1, 0, to[1]], [2, 0, 0]]
         ),
@@ -87,8 +87,9 @@ OVERSHOOTING = replace(
     effort=0.15,
 )
 
-# Action 0 is a fair coin, action 1 confines the unknown to [-1, 1], and a run of heads under action 2 calls for 4.
-COINS = np.array([[[[-tilt, 0.5], [tilt, 0.5]] for tilt in (0, 0.5, 0.125)]] * 2)
+# Action 1 confines the unknown to [-1, 1], and a run of one outcome under action 2 calls for ±4. Action 0 is a known
+# coin, which a run of tails contradicts whatever the unknown.
+COINS = np.array([[[[-tilt, 1 - heads], [tilt, heads]] for tilt, heads in [(0, 0.75), (0.5, 0.5), (0.125, 0.5)]]] * 2)
 MISLED = replace(
     just("histories that no kernel explains"),
     inputs={
@@ -97,9 +98,9 @@ MISLED = replace(
         "ridge": spaces.reals(1e-3, 0.1, log=True),
         "epsilon": st.just(1e-3),
         "steps": st.just(60),
-        "history": st.integers(0, 1).map(lambda side: [[0, 2, side]] * 60),
+        "history": st.sampled_from([[0, 2, 1], [0, 2, 0], [0, 0, 0]]).map(lambda step: [step] * 60),
     },
-    effort=0.1,
+    effort=0.3,
 )
 
 OPTION_2 = [

@@ -132,7 +132,7 @@ def greedy_action(run: Run) -> Equal:
     experiments=[MISLED],
 )
 def nearest_valid_kernel(run: Run) -> AtMost:
-    """An unlucky history can leave no valid kernel in the ellipsoid. The learner then says so, and plans with the nearest.
+    """An unlucky history can leave no valid kernel in the ellipsoid. The learner says so, and uses the nearest.
 
     Part 0 is 1 where the flag is wrong. Part 1 is the span of one more backup's rise, against ε. The model may have
     one unknown at most.

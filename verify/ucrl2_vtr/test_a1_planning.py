@@ -108,7 +108,7 @@ ELLIPSOIDS = Experiment(
     },
     effort=0.2,
     refine=0,
-    in_quick=False,
+    in_quick=0,
 )
 
 

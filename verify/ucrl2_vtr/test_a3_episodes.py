@@ -34,8 +34,8 @@ WITHOUT_FORCED_SWITCHES: dict[str, Hypothesis] = {
 SHORT: dict[str, Input] = {"steps": spaces.integers(20, 100), "ridge": spaces.reals(0.01, 1, log=True)}
 
 
-def runs(effort: float, *, in_quick: bool) -> list[Experiment]:
-    slow = partial(Experiment, regime="theory", effort=effort, refine=0, in_quick=False)
+def runs(effort: float, *, in_quick: float) -> list[Experiment]:
+    slow = partial(Experiment, regime="theory", effort=effort, refine=0, in_quick=0)
     return [
         slow("runs at λ = 1/B²", AT_THE_THEOREMS_RIDGE),
         slow("runs at any λ", AT_ANY_RIDGE),
@@ -63,7 +63,7 @@ def episodes_at_most(run: Run, bound: float) -> AtMost:
         main_result_survives=True,
     ),
     run=Runner("hoeffding", reference=True),
-    experiments=runs(effort=0.05, in_quick=False),
+    experiments=runs(effort=0.05, in_quick=0),
 )
 def episodes_of_option_1(run: Run) -> AtMost:
     """Each episode doubles a determinant that can grow only polynomially.
@@ -79,7 +79,7 @@ def episodes_of_option_1(run: Run) -> AtMost:
     hypotheses=WITHOUT_FORCED_SWITCHES,
     uses=["vtr.alg1.switch", "vtr.alg1.centre", "vtr.span"],
     run=Runner("hoeffding"),
-    experiments=runs(effort=0.15, in_quick=True),
+    experiments=runs(effort=0.15, in_quick=1),
 )
 def episodes_of_option_1_in_bits(run: Run) -> AtMost:
     """Each episode doubles a determinant that can grow only polynomially, so the count is a logarithm to base 2.
@@ -101,7 +101,7 @@ def episodes_of_option_1_in_bits(run: Run) -> AtMost:
         main_result_survives=True,
     ),
     run=Runner("bernstein", reference=True),
-    experiments=runs(effort=0.05, in_quick=False),
+    experiments=runs(effort=0.05, in_quick=0),
 )
 def episodes_of_option_2(run: Run) -> AtMost:
     """Weights of at least D²/d take D out of the determinant's growth, and so out of the count.
@@ -116,7 +116,7 @@ def episodes_of_option_2(run: Run) -> AtMost:
     hypotheses=WITHOUT_FORCED_SWITCHES,
     uses=["vtr.alg1.switch", "vtr.alg1.centre", "vtr.span"],
     run=Runner("bernstein"),
-    experiments=runs(effort=0.15, in_quick=True),
+    experiments=runs(effort=0.15, in_quick=1),
 )
 def episodes_of_option_2_at_least_one(run: Run) -> AtMost:
     """Weights of at least D²/d take D out of the determinant's growth, and so out of the count.

@@ -19,6 +19,7 @@ DRAWN = Experiment(
     {"features": spaces.vector_sequences(dimension="d", max_norm=100), "ridge": spaces.reals(0.01, 1e4, log=True)},
     refine=0.1,
     shared=True,
+    in_quick=0.3,
 )
 
 
@@ -33,7 +34,7 @@ GROWING = Experiment(
     derive=geometric,
     effort=0.2,
     refine=0.01,
-    in_quick=False,
+    in_quick=0,
 )
 
 
@@ -42,7 +43,7 @@ def features_of(runner: Runner, *, effort: float) -> Experiment:
         run = runner(**inputs)
         return {"features": run.features, "ridge": run.told.ridge}
 
-    return Experiment("features of runs", AT_ANY_RIDGE, derive=derive, effort=effort, refine=0, in_quick=False)
+    return Experiment("features of runs", AT_ANY_RIDGE, derive=derive, effort=effort, refine=0, in_quick=0)
 
 
 def capped_potential(features: Array, ridge: float, *, lag: int) -> AtMost:

@@ -35,6 +35,7 @@ ORDERED = "A ⪰ B"
                 "x": spaces.balls(dimension="d"),
             },
             refine=0.1,
+            in_quick=0.4,
         )
     ],
 )

@@ -45,7 +45,7 @@ def expectations_within(p1: Array, p2: Array, f: Array, bound: float, *, constan
         cause="The constant is Pinsker's for a divergence in bits. With natural logarithms it is too small.",
         main_result_survives=True,
     ),
-    experiments=[Experiment("drawn inputs", LAWS_AND_A_FUNCTION, refine=0.2, shared=True)],
+    experiments=[Experiment("drawn inputs", LAWS_AND_A_FUNCTION, refine=0.2, shared=True, in_quick=0.5)],
 )
 def pinsker_in_bits(p1: OnOutcomes, p2: OnOutcomes, f: OnOutcomes, bound: Positive) -> AtMost:
     """A bounded test cannot tell two laws apart by more than the root of their divergence.

@@ -27,7 +27,7 @@ def path_kl(pair: Neighbours) -> Value:
     return kl(pair.laws[0], pair.laws[1])
 
 
-NEIGHBOURS = Experiment("drawn neighbours", NEIGHBOURING_INSTANCES, refine=0.05, shared=True)
+NEIGHBOURS = Experiment("drawn neighbours", NEIGHBOURING_INSTANCES, refine=0.05, shared=True, in_quick=0.3)
 
 Probability = Annotated[Positive, Field(lt=1)]
 
