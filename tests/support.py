@@ -1,6 +1,7 @@
 """What several test files share: seeded draws, built-in claims, and learners with a planted fault."""
 
 import inspect
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -31,7 +32,8 @@ def tightened(claim, factor):
         return replace(sides, rhs=factor * np.asarray(sides.rhs))
 
     twin.__signature__ = inspect.signature(claim.function)
-    return replace(claim, function=twin, erratum=None)
+    experiments = [replace(e, in_quick=math.ceil(e.in_quick)) for e in claim.experiments]
+    return replace(claim, function=twin, erratum=None, experiments=experiments)
 
 
 def known_mdp(P, rewards):

@@ -201,3 +201,8 @@ def test_a_hypothesis_about_tiny_numbers_can_go_unmet():
 def test_tiny_sides_that_cross_in_plain_floats_are_mentioned():
     result = judged(lambda x: AtMost(math.exp(-x), math.exp(-x * x / 25)), {"x": spaces.reals(0, 100)})
     assert "the sides cross below 1e-9" in result.reason
+
+
+def test_a_seed_is_not_mistaken_for_a_source_of_rounding():
+    result = judged(lambda n: AtMost(np.random.default_rng(n).random(), 0.9), {"n": spaces.integers(10**7, 10**12)})
+    assert (result.verdict, result.certificate) == ("refuted", "float")

@@ -52,7 +52,10 @@ def float_noise(measure: Measure, inputs: Inputs, seen: Measurement) -> Array:
     A smooth function, a kink or a jump turns a few times at most. Rounding within the function turns at every step.
     """
     noise = np.zeros_like(seen.excess)
-    for line in _lines(inputs):
+    # A large integer is a size only if the next one gives nearly the same sides. Otherwise it may be a seed.
+    following = _excesses(measure, [_with_large_integers(inputs, lambda n: n + 1)], seen)
+    are_sizes = bool(following.size) and np.allclose(following, seen.excess, rtol=0, atol=1e-4 * seen.size.max())
+    for line in _lines(inputs, are_sizes):
         steps = np.diff(_excesses(measure, line, seen), axis=0)
         for entry in np.flatnonzero(seen.violated):
             moves = steps[:, entry][steps[:, entry] != 0]
@@ -62,22 +65,27 @@ def float_noise(measure: Measure, inputs: Inputs, seen: Measurement) -> Array:
     return noise
 
 
-def _lines(inputs: Inputs) -> Iterator[list[Inputs]]:
+def _lines(inputs: Inputs, scale_integers: bool) -> Iterator[list[Inputs]]:
     positions = np.sort(np.random.default_rng(0).uniform(-1, 1, 24)).tolist()
     for size, floor in [*((size, 0) for size in (1e-13, 1e-10, 1e-7, 1e-5, 1e-3, 0.3)), (1e-13, 1), (1e-10, 1)]:
         yield [moved(inputs, 1, size * t, floor) for t in positions]
     # The 1 + x or 1 + 1/n in a formula rounds in steps as large as x or 1/n themselves.
     for factors in ([4 ** (t + 1) for t in positions], [4 ** -(t + 1) for t in positions]):
-        yield [_scaled(inputs, factor) for factor in factors]
+        yield [_scaled(inputs, factor, scale_integers) for factor in factors]
 
 
-def _scaled(inputs: Inputs, factor: float) -> Inputs:
-    """Its tiny reals, and its integers that are too large to be a count of steps."""
+def _scaled(inputs: Inputs, factor: float, scale_integers: bool) -> Inputs:
+    """Its tiny reals, and perhaps its large integers."""
 
     def real(x: Any) -> Any:
         return x * np.where(np.abs(x) < 1e-9, factor, 1) if np.ndim(x) else x * (factor if abs(x) < 1e-9 else 1)
 
-    return mapped(copied(inputs), real, lambda n: round(n * factor) if type(n) is int and 1e6 < abs(n) < 1e300 else n)
+    return mapped(_with_large_integers(inputs, lambda n: round(n * factor) if scale_integers else n), real)
+
+
+def _with_large_integers(inputs: Inputs, change: Callable[[int], int]) -> Inputs:
+    """Those too large to be a count of steps."""
+    return mapped(copied(inputs), lambda x: x, lambda n: change(n) if type(n) is int and 1e6 < abs(n) < 1e300 else n)
 
 
 def _excesses(measure: Measure, points: Iterable[Inputs], seen: Measurement) -> Array:

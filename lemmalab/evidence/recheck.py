@@ -27,13 +27,14 @@ NOISY = (
 
 
 class Recheck:
-    """Moving the inputs of a run would change its ties and its path, so a claim with `run` gets no test for noise.
+    """Moving the inputs of a run would change its ties and its path, so a run gets no test for noise.
 
     spaces are those that the cases were drawn from. Without passing_runs, a run that holds is not evaluated again.
     """
 
     def __init__(self, claim: Claim, spaces: Mapping[str, Input] | None = None, *, passing_runs: bool = True) -> None:
         self.claim, self._spaces, self._passing_runs = claim, spaces or {}, passing_runs
+        self._is_run = bool(claim.run or all(experiment.failure_rate for experiment in claim.experiments))
         self.enclose = Enclosures(lift_integers=claim.run is None)
 
     def __call__(self, case: Case, *, for_tightness: bool = False) -> Case:
@@ -42,7 +43,7 @@ class Recheck:
             return replace(case, rechecked=True)
         seen = case.in_floats or case.outcome
         outcome = self.outcome(case.inputs, seen, for_tightness=for_tightness)
-        if outcome.status in ("violated", "undecided") and not self.claim.run and not self._is_inside(case):
+        if outcome.status in ("violated", "undecided") and not self._is_run and not self._is_inside(case):
             outcome = self._just_outside(case, outcome)
         outcome = Outcome(status="unmet", unmet=outcome.unmet) if outcome.unmet else outcome
         final = for_tightness or outcome.status != "holds"
@@ -79,11 +80,11 @@ class Recheck:
         """Both sides again, and in `unmet` the hypotheses that only the floats' tolerance let through."""
         measure: Measure = partial(self.enclose, self.claim.sides)
         if (sides := measure(inputs)) is None:
-            if self.claim.run or seen.status not in ("violated", "holds"):
+            if self._is_run or seen.status not in ("violated", "holds"):
                 return seen
             measure = partial(measured, self.claim.sides)
             sides = _beyond_float_noise(measure, inputs, measured(self.claim.sides, copied(inputs)))
-        if not (self.claim.run or _exceeds(sides, gross).any()) and (for_tightness or sides.violated.any()):
+        if not (self._is_run or _exceeds(sides, gross).any()) and (for_tightness or sides.violated.any()):
             sides = _beyond_input_noise(measure, inputs, sides)
         precisions, unmet = [sides.precision], []
         for name, condition in self.claim.conditions.items() if with_hypotheses else ():
@@ -125,7 +126,8 @@ def _beyond_input_noise(measure: Measure, inputs: Inputs, sides: Measurement) ->
 
 
 def _beyond_float_noise(measure: Measure, inputs: Inputs, sides: Measurement) -> Measurement:
-    if not sides.violated.any() or "f" not in (sides.entries.lhs.dtype.kind, sides.entries.rhs.dtype.kind):
+    is_a_count = sides.entries.floor is not None or sides.entries.lhs.dtype.kind != "f"  # its steps are real ones
+    if is_a_count or not sides.violated.any():
         return sides
     noisy = sides.violated & (sides.excess <= MARGIN * float_noise(measure, inputs, sides))
     undecided = NOISY if _exceeds(sides, GROSS)[noisy].any() else sides.undecided

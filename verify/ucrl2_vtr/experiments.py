@@ -118,11 +118,13 @@ LEARNING = replace(
     },
     effort=0.1,
 )
+NEAR_TIES = MixtureMDP(np.full((2, 8, 2, 1), 0.5), np.ones(1), np.array([[0], [0.75]]) + np.arange(8) / 512)
 BOTH_OPTIONS = [
     *at_small_radii("hoeffding", 1e-2),
     *OPTION_2,
     LEARNING,
-    just("a slow chain, for thousands of sweeps", model=stay_or_switch(0.002, 0.001), steps=2, epsilon=1e-3),
+    just("actions a quarter of ε apart", model=NEAR_TIES, steps=100, ridge=1 / 64, epsilon=1 / 128),
+    just("a slow chain, for thousands of sweeps", model=stay_or_switch(1 / 512, 1 / 1024), steps=2, epsilon=1e-3),
     just("a periodic chain", model=MixtureMDP(np.eye(3)[[1, 2, 0], None, :, None], np.ones(1), np.eye(3, 1)), steps=30),
     just(
         "equal rewards, so that w is constant", model=replace(stay_or_switch(1, 0), rewards=np.ones((2, 2))), steps=20
