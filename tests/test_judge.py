@@ -165,3 +165,13 @@ def test_an_input_that_json_cannot_hold_gets_no_instance_file():
 def test_a_bad_definition_is_named(changes, message):
     with pytest.raises(ValueError, match=message):
         replace(claim("t", inputs=UNIT)(lambda x: AtMost(x, 1)), **changes)
+
+
+@pytest.mark.parametrize(("bound", "verdict"), [(2, "holds"), (0.5, "refuted")])
+def test_a_claim_may_draw_from_hypothesis_as_it_goes(bound, verdict):
+    inputs = UNIT | {"data": st.data()}
+    assert judged(lambda x, data: AtMost(x * data.draw(st.floats(0, 1)), bound), inputs).verdict == verdict
+    assert (
+        judged(lambda x, xs: AtMost(x * sum(xs), bound), UNIT | {"xs": st.builds(iter, st.just([1]))}).verdict
+        == verdict
+    )

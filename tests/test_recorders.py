@@ -1,5 +1,7 @@
 """The recorders: faithful to the model, and not to be fooled by a learner."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -91,3 +93,12 @@ def test_a_broken_protocol_is_named(fault, message):
 def test_a_bad_argument_is_named(options, message):
     with pytest.raises(ValueError, match=message):
         episodes_of(AlwaysRight(), **options)
+
+
+def test_a_member_of_another_meaning_troubles_only_those_who_read_it():
+    learner = AlwaysRight()
+    learner.episode = SimpleNamespace(start=1, w=np.zeros(3), radius=len, u=np.zeros(7))
+    trace = record_steps(learner, RIVER, steps=3, rng=np.random.default_rng(0))
+    assert trace.w.shape == (1, 3)
+    with pytest.raises(ValueError, match=r"episode.u has shape \(7,\)"):
+        trace.member("episode.u")

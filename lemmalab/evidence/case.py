@@ -67,6 +67,11 @@ def evaluate(claim: Claim, inputs: Inputs, *, origin: str = "", drawn: Inputs | 
         return Case(origin, outcome_of(error), kept, text, drawn, doubtful=is_numerical(error))
 
 
+def repeats(claim: Claim, case: Case) -> bool:
+    """A claim with randomness of its own may not, nor one that draws from Hypothesis as it goes."""
+    return evaluate(claim, copied(case.inputs)).outcome == (case.in_floats or case.outcome)
+
+
 def measured(check: Check, inputs: Inputs) -> Measurement:
     with np.errstate(all="ignore"):  # NaN and infinity are judged, so NumPy need not warn of them
         return measure(check(inputs))

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from lemmalab.claims.definition import Claim, Experiment
 from lemmalab.claims.instances import witnesses
-from lemmalab.evidence.case import Case, evaluate, failed_case
+from lemmalab.evidence.case import Case, evaluate, failed_case, repeats
 from lemmalab.evidence.findings import Findings, count, settled, tightest_of
 from lemmalab.evidence.polish import polish, polished
 from lemmalab.evidence.rates import Runs, rate_test
@@ -57,7 +57,8 @@ def _always(claim: Claim, experiment: Experiment, budget: Profile, seed: int) ->
         Search(claim, experiment, cases=budget.cases, seed=seed),
     )
     drawn = replace(found(experiment.name, search.explore(), recheck, experiment), shrink=search.shrink)
-    if not budget.probes:
+    rated = [case for case in drawn.cases if case.reach is not None]
+    if not budget.probes or not all(repeats(claim, case) for case in rated[:1] + rated[-2:]):
         return [drawn]
     ends, probes = polish(claim, experiment, drawn.cases, starts=budget.starts, probes=budget.probes, seed=seed)
     # The polish seeks out whatever noise there is, so noise that only it met says nothing about the claim.

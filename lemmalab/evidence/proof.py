@@ -21,7 +21,7 @@ from lemmalab.claims.measurement import Entries
 from lemmalab.claims.spaces.numbers import Integers, Reals
 from lemmalab.evidence import algebra
 from lemmalab.evidence.algebra import Box, Expr
-from lemmalab.evidence.case import Inputs, evaluate
+from lemmalab.evidence.case import Inputs, evaluate, repeats
 from lemmalab.evidence.experiments import found
 from lemmalab.evidence.findings import Findings
 from lemmalab.evidence.recheck import Recheck
@@ -58,8 +58,9 @@ def _by_exhaustion(claim: Claim, domain: list[Inputs]) -> tuple[Decision, list[F
     findings = [found(name, [recheck(evaluate(claim, inputs, origin=name)) for inputs in domain], recheck)]
     if (decision := decide(findings)).verdict != "holds":
         return decision, findings
-    repeats = all(evaluate(claim, c.inputs).outcome == (c.in_floats or c.outcome) for c in findings[0].cases)
-    if repeats and all(_is_certain(recheck, inputs) for inputs in domain):
+    if all(repeats(claim, case) for case in findings[0].cases) and all(
+        _is_certain(recheck, inputs) for inputs in domain
+    ):
         return Decision("proved", f"all {len(domain):,} cases of its spaces were evaluated rigorously"), findings
     return Decision(
         "holds", f"{decision.reason}, which is all of them; not proved, since some rest on floats"

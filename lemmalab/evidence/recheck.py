@@ -12,7 +12,7 @@ from lemmalab.claims.definition import Check, Claim, Input
 from lemmalab.claims.measurement import Mask, Measurement
 from lemmalab.claims.result import Outcome, Precision
 from lemmalab.claims.spaces.base import Space
-from lemmalab.evidence.case import Case, Inputs, evaluate, measured, unmet_as_text
+from lemmalab.evidence.case import Case, Inputs, evaluate, measured, repeats, unmet_as_text
 from lemmalab.evidence.drawing import space_of
 from lemmalab.evidence.enclosure import Enclosures
 from lemmalab.evidence.noise import LAST_DIGITS, MARGIN, Measure, float_noise, input_noise, neighbours
@@ -52,9 +52,11 @@ class Recheck:
     def _has_more_to_tell(self, case: Case) -> bool:
         if case.rechecked or case.status in ("unmet", "not-run"):
             return False
-        if case.status == "violated":  # if it has randomness of its own, what was seen stands
-            return bool(self.claim.run) or evaluate(self.claim, copied(case.inputs)).outcome == case.outcome
-        return case.doubtful if case.status == "undecided" else self._passing_runs or not self.claim.run
+        if case.status == "undecided" and not case.doubtful:
+            return False
+        if self.claim.run:
+            return self._passing_runs or case.status in ("violated", "undecided")
+        return repeats(self.claim, case)  # otherwise what was seen stands
 
     def _is_inside(self, case: Case) -> bool:
         drawn = case.drawn or {}

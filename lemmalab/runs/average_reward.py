@@ -39,7 +39,9 @@ class AverageRewardTrace(Numeric):
 
     def member(self, name: str) -> Array:
         """A member of the protocol, such as "episode.gram", with a first axis for the episodes or the steps."""
-        return np.asarray(offered(name, self._offered.get(name)))
+        if isinstance(values := offered(name, self._offered.get(name)), FaultyLearner):
+            raise values
+        return np.asarray(values)
 
 
 def record_steps(
@@ -68,11 +70,18 @@ def record_while(
     path = np.empty((steps, 4), dtype=np.int64)
     starts: list[int] = []
     seen: dict[str, list[Array]] = {}
+    faults: dict[str, FaultyLearner] = {}
 
     def keep(owner: str, shapes: dict[str, tuple[int, ...]]) -> None:
         for member, shape in shapes.items():
-            if (value := getattr(getattr(learner, owner), member, None)) is not None:
-                seen.setdefault(f"{owner}.{member}", []).append(checked_copy(f"{owner}.{member}", value, shape))
+            name, value = f"{owner}.{member}", getattr(getattr(learner, owner), member, None)
+            try:
+                seen.setdefault(name, []).extend([] if value is None else [checked_copy(name, value, shape)])
+            except (TypeError, ValueError) as error:
+                if member == "w":
+                    raise
+                # A class may use the name for something else, so this matters only to a claim that reads it.
+                faults[name] = FaultyLearner(error if isinstance(error, FaultyLearner) else f"{name}: {error}")
 
     s = model.start
     for t in range(1, steps + 1):
@@ -89,10 +98,10 @@ def record_while(
         if getattr(learner, "variance", None) is not None:
             keep("variance", dict.fromkeys(VARIANCE, ()))
         path[t - 1] = s, a, s_next, chosen
-        if not going(seen.get("episode.w", [None])[-1], s, a, s_next):
+        if not going((seen.get("episode.w") or [None])[-1], s, a, s_next):
             break
         s = s_next
 
     lengths = {"episode": len(starts), "variance": t}
     whole = {name: np.array(values) for name, values in seen.items() if len(values) == lengths[name.split(".")[0]]}
-    return AverageRewardTrace(model, path[:t, :3], path[:t, 3], whole | {"episode.start": starts or None})
+    return AverageRewardTrace(model, path[:t, :3], path[:t, 3], whole | faults | {"episode.start": starts or None})
