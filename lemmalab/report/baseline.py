@@ -4,8 +4,9 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, FiniteFloat, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, ValidationError
 
 from lemmalab.claims.fields import causes
 from lemmalab.claims.instances import read_json
@@ -26,7 +27,7 @@ class Row(BaseModel):
 
 class Baseline(BaseModel):
     format: int = FORMAT
-    profile: str
+    profile: Annotated[Literal["quick", "default", "deep"], BeforeValidator(lambda word: str(word).strip().casefold())]
     seeds: list[int] = Field(min_length=1)
     rows: dict[str, Row]
 
@@ -53,7 +54,7 @@ def baseline_of(records: Sequence[Record]) -> Baseline:
         values = {key: [float(f"{f[key]:.6g}") for f in each] for key in each[0] if all(key in f for f in each)}
         figures = {key: (min(seen), max(seen)) for key, seen in values.items()}
         rows[name] = Row(verdicts=sorted({result.verdict for result in results}), figures=figures)
-    return Baseline(profile=records[0].profile, seeds=[record.seed for record in records], rows=rows)
+    return Baseline.model_validate({"profile": records[0].profile, "seeds": [r.seed for r in records], "rows": rows})
 
 
 def read_baseline(path: Path) -> Baseline:

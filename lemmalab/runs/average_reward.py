@@ -98,7 +98,7 @@ def record_while(
         if getattr(learner, "variance", None) is not None:
             keep("variance", dict.fromkeys(VARIANCE, ()))
         path[t - 1] = s, a, s_next, chosen
-        if not going((seen.get("episode.w") or [None])[-1], s, a, s_next):
+        if not going(seen["episode.w"][-1] if seen.get("episode.w") else None, s, a, s_next):
             break
         s = s_next
 
