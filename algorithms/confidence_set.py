@@ -11,6 +11,7 @@ from scipy import linalg, sparse
 Array = NDArray[np.float64]
 
 NEGLIGIBLE = 1e-8  # a singular value or a slope this small, relative to the features, is rounding
+REMEMBERED = 20_000  # directions, with their solutions
 
 
 class PlanningError(RuntimeError):
@@ -21,6 +22,7 @@ class ValidKernels:
     """The set 𝓑 of all θ for which ⟨φ(·|s,a), θ⟩ is a distribution at every (s, a).
 
     Rows sum to 1 on θ = origin + basis @ y. They are non-negative where faces @ θ ≥ 0.
+    `best` holds 𝓑's own maximiser for the directions in which a confidence set has reached it.
     """
 
     def __init__(self, features: Array) -> None:
@@ -33,6 +35,13 @@ class ValidKernels:
         self.faces: Array = rows[varies]
         if np.abs(mass @ self.origin - 1).max() > 1e-6 or (rows[~varies] @ self.origin < -1e-6).any():
             raise PlanningError("no parameter makes these features a transition kernel")
+        self.best: dict[bytes, Array] = {}
+
+    def directions(self, x: Array) -> list[bytes]:
+        """For each row of x, a name that all rows with the same maximisers in 𝓑 share, up to rounding."""
+        slopes = x @ self.basis
+        units = np.round(slopes / _length(slopes)[:, None], 11) + 0.0  # adding 0 makes -0 into 0
+        return [unit.tobytes() for unit in units]
 
 
 class ConfidenceSet:
@@ -59,19 +68,63 @@ class ConfidenceSet:
         room = reach_squared - float(self._nearest @ self._nearest)
         self.empty = room < -NEGLIGIBLE * radius**2
         self._is_point = room <= NEGLIGIBLE * radius**2 or not self._nearest.size
+        self._valid, self._center, self._gram, self._radius = valid, center, gram, radius
         self._solver: Any = None
+        self._solved: dict[bytes, Array] = {}
+
+    def backup(self, rewards: Array, x: Array, *, margin: float) -> Array:
+        """rewards + max ⟨θ, x⟩ for each state and action, where x is (S, A, d).
+
+        An action that is sure to fall more than margin below its state's best gets an upper bound, which does too.
+        """
+        A, r, x = rewards.shape[1], rewards.ravel(), x.reshape(rewards.size, -1)
+        theta, exact = self._best_of_ball(x)
+        Q: Array = r + (theta * x).sum(axis=1)
+        if exact.all():
+            return Q.reshape(-1, A)
+
+        names = dict(zip(np.flatnonzero(~exact).tolist(), self._valid.directions(x[~exact]), strict=True))
+        for i, name in names.items():
+            if name in self._solved:
+                Q[i], exact[i] = r[i] + self._solved[name] @ x[i], True
+            elif name in self._valid.best:
+                Q[i] = min(Q[i], r[i] + self._valid.best[name] @ x[i])
+
+        best = np.where(exact, Q, -np.inf).reshape(-1, A).max(axis=1)
+        for i in sorted(np.flatnonzero(~exact).tolist(), key=lambda i: -Q[i]):  # the most promising first
+            if Q[i] >= best[i // A] - margin:
+                Q[i] = r[i] + self._constrained(x[i], names[i]) @ x[i]
+                best[i // A] = max(best[i // A], Q[i])
+        return Q.reshape(-1, A)
 
     def maximiser(self, x: Array) -> Array:
         """A θ in the set with the largest ⟨θ, x⟩."""
-        gradient = x @ self._axes
-        length = float(np.linalg.norm(gradient))
-        if self._is_point or length == 0:
-            z = self._nearest
-        else:
-            z = self._reach * gradient / length  # the best point of the ball
-            if (self._normals @ z > self._offsets).any():
-                z = self._best_valid(gradient / length)
-        return self._middle + self._axes @ z
+        [theta], [exact] = self._best_of_ball(x[None])
+        return np.asarray(theta if exact else self._constrained(x, *self._valid.directions(x[None])))
+
+    def _best_of_ball(self, x: Array) -> tuple[Array, NDArray[np.bool_]]:
+        """The closed form for each row of x, and whether it is valid. Where it is not, it gives an upper bound."""
+        settled = self._is_point | (_length(x @ self._valid.basis) <= 1e-13 * _length(x))  # any θ will do
+        gradients = x @ self._axes
+        lengths = np.where(settled, 1, _length(gradients))
+        z = np.where(settled[:, None], self._nearest, self._reach * gradients / lengths[:, None])
+        return self._middle + z @ self._axes.T, settled | (z @ self._normals.T <= self._offsets).all(axis=1)
+
+    def _constrained(self, x: Array, name: bytes) -> Array:
+        """The maximiser where some face binds. If the ellipsoid does not bind too, later sets can use it again."""
+        if name not in self._solved:
+            theta = self._valid.best.get(name)
+            if theta is None or self._share_of_radius(theta) > 1:
+                gradient = x @ self._axes
+                z = self._best_valid(gradient / _length(gradient))
+                theta = self._middle + self._axes @ z
+                if _length(z) < 0.99 * self._reach:
+                    _remember(self._valid.best, name, theta)
+            _remember(self._solved, name, theta)
+        return self._solved[name]
+
+    def _share_of_radius(self, theta: Array) -> float:
+        return math.sqrt((theta - self._center) @ self._gram @ (theta - self._center)) / self._radius
 
     def _nearest_valid(self) -> Array:
         n = self._axes.shape[1]
@@ -92,6 +145,16 @@ class ConfidenceSet:
         else:
             self._solver.update(q=-direction)
         return _solution(self._solver)
+
+
+def _length(vectors: Array) -> Array:
+    return np.asarray(np.sqrt((vectors**2).sum(axis=-1)))
+
+
+def _remember(solutions: dict[bytes, Array], name: bytes, theta: Array) -> None:
+    if len(solutions) >= REMEMBERED:
+        solutions.clear()
+    solutions[name] = theta
 
 
 def _program(P: Array, q: Array, A: Array, b: Array, cones: list[Any]) -> Any:

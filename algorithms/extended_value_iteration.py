@@ -21,7 +21,7 @@ class OptimisticValues:
     """The last iterate, and its backup."""
 
     u: Array  # (S,)
-    Q: Array  # (S, A): r + max_θ ⟨θ, φ_u⟩
+    Q: Array  # (S, A): r + max_θ ⟨θ, φ_u⟩, or an upper bound for an action more than epsilon/10 below the best
     gain: float  # within epsilon/2 of the best gain of any model in the set
 
 
@@ -31,13 +31,10 @@ def extended_value_iteration(
     """Value iteration in which each (s, a) picks its own most favourable θ. features is (S, A, S, d)."""
     if not epsilon > 0 or max_sweeps < 1:
         raise ValueError(f"epsilon={epsilon} and max_sweeps={max_sweeps} must both be positive")
-    S, A = rewards.shape
-    u = np.zeros(S)
+    u = np.zeros(len(rewards))
     for _ in range(max_sweeps):
         phi_u = u @ features  # (S, A, d)
-        Q = np.empty((S, A))
-        for s, a in np.ndindex(S, A):
-            Q[s, a] = rewards[s, a] + plausible.maximiser(phi_u[s, a]) @ phi_u[s, a]
+        Q = plausible.backup(rewards, phi_u, margin=epsilon / 10)
         change = Q.max(axis=1) - u
         if np.ptp(change) < epsilon:
             return OptimisticValues(u=u, Q=Q, gain=float(change.max() + change.min()) / 2)

@@ -6,6 +6,8 @@ Departures, none of which changes a value:
 - Steps run from 0 to H - 1 here, and from 1 to H in the paper.
 - The sums over past episodes are kept running, and grouped by next state. Where states repeat, planning
   therefore costs the same in every episode.
+
+Products are written with `dot`, which on arrays this small takes half the time of `@`.
 """
 
 import math
@@ -16,10 +18,12 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
+TIE = 1e-10  # values this close are equal: rounding would otherwise choose, and differently on each machine
+
 
 def width(phi: Array, Lambda_inverse: Array) -> Array:
     """‖φ‖ in the norm of Λ⁻¹, for each feature along the last axis of phi."""
-    squared: Array = ((phi @ Lambda_inverse) * phi).sum(axis=-1)
+    squared: Array = np.vecdot(np.dot(phi, Lambda_inverse), phi)
     return np.sqrt(squared)
 
 
@@ -28,14 +32,17 @@ class Transitions:
 
     def __init__(self, d: int) -> None:
         self.phi_r = np.zeros(d)  # Σ φ r
-        self.next_states: dict[bytes, Array] = {}  # the (A, d) features of each distinct next state
-        self.phi_into: dict[bytes, Array] = {}  # Σ φ over the transitions into it
+        self.next_states = np.empty((0, 0, d))  # the (A, d) features of each distinct next state
+        self.phi_into = np.empty((0, d))  # Σ φ over the transitions into it
+        self._rows: dict[bytes, int] = {}
 
     def add(self, phi: Array, reward: float, next_features: Array) -> None:
         self.phi_r += phi * reward
-        key = next_features.tobytes()
-        self.next_states.setdefault(key, next_features.copy())
-        self.phi_into[key] = self.phi_into.get(key, 0.0) + phi
+        row = self._rows.setdefault(next_features.tobytes(), len(self._rows))
+        if row == len(self.phi_into):
+            self.next_states = np.concatenate([self.next_states.reshape(row, *next_features.shape), [next_features]])
+            self.phi_into = np.concatenate([self.phi_into, [0 * phi]])
+        self.phi_into[row] += phi
 
 
 class LSVIUCB:
@@ -74,34 +81,36 @@ class LSVIUCB:
         """Lines 3 to 6: the backward pass that opens an episode."""
         self.k += 1
         self.beta = self._checked_radius(self.k)
+        self.Lambda[:] = self._gram  # line 4, for every step
+        self._Lambda_inverse = np.linalg.inv(self.Lambda)
         for h in reversed(range(self.H)):  # line 3
-            self.Lambda[h] = self._gram[h]  # line 4
-            self._Lambda_inverse[h] = np.linalg.inv(self.Lambda[h])
-            self.w[h] = self._Lambda_inverse[h] @ self._weighted_targets(h)  # line 5
+            self.w[h] = self._Lambda_inverse[h].dot(self._weighted_targets(h))  # line 5
 
     def _weighted_targets(self, h: int) -> Array:
         """Σ φ [r + max_a Q_{h+1}(x', a)] over past episodes, with this episode's Q, which is 0 after the last step."""
         past = self._past[h]
-        if h == self.H - 1 or not past.next_states:
+        if h == self.H - 1 or not len(past.next_states):
             return past.phi_r
-        V_next = self.q_values(h + 1, np.array(list(past.next_states.values()))).max(axis=-1)
-        return np.asarray(past.phi_r + V_next @ np.array(list(past.phi_into.values())))
+        V_next = self.q_values(h + 1, past.next_states).max(axis=-1)
+        return np.asarray(past.phi_r + V_next.dot(past.phi_into))
 
     def q_values(self, h: int, features: Array) -> Array:
         """Line 6: Q_h for features of shape (..., A, d)."""
         bonus = self.beta * width(features, self._Lambda_inverse[h])
-        Q: Array = np.minimum(features @ self.w[h] + bonus, self.H)
+        Q: Array = np.minimum(np.dot(features, self.w[h]) + bonus, self.H)
         return Q
 
     def act(self, h: int, features: Array) -> int:
         """Line 8: a greedy action in the state whose (A, d) features are given."""
         Q = self.q_values(h, features)
-        best = np.flatnonzero(Q.max() == Q)
-        return int(best[0] if self.rng is None else best[self.rng.integers(len(best))])
+        enough = Q[Q.argmax()] - TIE
+        best = [a for a, value in enumerate(Q.tolist()) if value >= enough]
+        return best[0] if self.rng is None else best[self.rng.integers(len(best))]
 
     def observe(self, h: int, phi: Array, reward: float, next_features: Array) -> None:
         """Remember one transition: the (d,) feature played, its reward and the next state's (A, d) features."""
-        self._gram[h] += np.outer(phi, phi)
+        phi = np.asarray(phi)
+        self._gram[h] += phi[:, None].dot(phi[None])  # φφᵀ
         self._past[h].add(phi, reward, np.asarray(next_features, dtype=float))
 
     def _checked_radius(self, k: int) -> float:

@@ -21,6 +21,8 @@ from .extended_value_iteration import MAX_SWEEPS, extended_value_iteration
 
 Array = NDArray[np.float64]
 
+ROUNDING = 1e-9  # a determinant that has exactly doubled does not end an episode, whatever its last digits
+
 
 class EmptyConfidenceSetWarning(RuntimeWarning):
     """The ellipsoid held no valid kernel, so it had lost θ*."""
@@ -113,7 +115,7 @@ class UCRL2VTR:
 
     def act(self, state: int) -> int:
         """Start a new episode if it is time, then follow the episode's policy."""
-        determinant_doubled = logdet(self.hat.Sigma) > logdet(self.episode.gram) + math.log(2)
+        determinant_doubled = logdet(self.hat.Sigma) > logdet(self.episode.gram) + math.log(2) + ROUNDING
         stalled = not self.episode.w.any() and self.t >= 2 * self.episode.start
         if determinant_doubled or stalled:
             self.episode = self._plan()

@@ -13,8 +13,8 @@ from lemmalab.runs.roles import SHIPPED
 LSVI, VTR, EVI, SET = "lsvi_ucb", "ucrl2_vtr", "extended_value_iteration", "confidence_set"
 
 BONUS = "self.beta * width(features, self._Lambda_inverse[h])"
-INVERSE = "self._Lambda_inverse[h] = np.linalg.inv(self.Lambda[h])"
-GRAM = "self._gram[h] += np.outer(phi, phi)"
+INVERSE = "self._Lambda_inverse = np.linalg.inv(self.Lambda)\n        for"
+GRAM = "self._gram[h] += phi[:, None].dot(phi[None])"
 ADD = "self._past[h].add(phi, reward, np.asarray(next_features, dtype=float))"
 TIES = "best[0] if self.rng is None else best[self.rng.integers(len(best))]"
 FACES = "self.faces: Array = rows[varies]"
@@ -26,7 +26,7 @@ def maintained_inverse(dtype):
     return [
         (LSVI, "self.k = 0", start),
         (LSVI, GRAM, f"{GRAM}\n        {update}"),
-        (LSVI, INVERSE, "self._Lambda_inverse[h] = self._running[h]"),
+        (LSVI, INVERSE, "self._Lambda_inverse = self._running.astype(float)\n        for"),
     ]
 
 
@@ -54,8 +54,8 @@ FAULTS = {
             [
                 (
                     LSVI,
-                    "self.q_values(h + 1, np.array(list(past.next_states.values())))",
-                    "np.minimum(np.array(list(past.next_states.values())) @ self.w[h + 1], self.H)",
+                    "self.q_values(h + 1, past.next_states)",
+                    "np.minimum(past.next_states @ self.w[h + 1], self.H)",
                 )
             ],
         ),
@@ -82,8 +82,8 @@ FAULTS = {
             ],
         ),
         "no cap": ("lsvi.alg1.q", [(LSVI, "bonus, self.H)", "bonus, np.inf)")]),
-        "argmin": ("lsvi.alg1.greedy", [(LSVI, "Q.max() == Q", "Q.min() == Q")]),
-        "a hidden discount": ("lsvi.alg1.weights", [(LSVI, "+ V_next @", "+ 0.99 * V_next @")]),
+        "argmin": ("lsvi.alg1.greedy", [(LSVI, "Q = self.q_values(h, features)", "Q = -self.q_values(h, features)")]),
+        "a hidden discount": ("lsvi.alg1.weights", [(LSVI, "+ V_next.dot", "+ 0.99 * V_next.dot")]),
         "a loop over d where actions were meant": (
             "lsvi.alg1.greedy",
             [(LSVI, "Q = self.q_values(h, features)", "Q = self.q_values(h, features[: features.shape[1]])")],
@@ -119,7 +119,7 @@ FAULTS = {
             "vtr.alg1.centre",
             [(VTR, "u.max() + u.min()", "u.max() - u.min()"), (EVI, "u -= u.min()", "pass")],
         ),
-        "a discount in value iteration": ("vtr.A1", [(EVI, "+ plausible.maximiser", "+ 0.99 * plausible.maximiser")]),
+        "a discount in value iteration": ("vtr.A1", [(EVI, "u @ features", "0.99 * u @ features")]),
         "an iteration cap passed over in silence": (
             "vtr.A1",
             [(EVI, "for _ in range", "for sweep in range"), (EVI, "< epsilon:", "< epsilon or sweep == 1000:")],
@@ -150,7 +150,7 @@ FAULTS = {
             [
                 (
                     VTR,
-                    "logdet(self.hat.Sigma) > logdet(self.episode.gram) + math.log(2)",
+                    "logdet(self.hat.Sigma) > logdet(self.episode.gram) + math.log(2) + ROUNDING",
                     "np.linalg.det(self.hat.Sigma) > 2 * np.linalg.det(self.episode.gram)",
                 )
             ],
@@ -178,8 +178,8 @@ SOUND = {
             (
                 LSVI,
                 INVERSE,
-                "root = np.linalg.inv(np.linalg.cholesky(self.Lambda[h]))\n"
-                "            self._Lambda_inverse[h] = root.T @ root",
+                "root = np.linalg.inv(np.linalg.cholesky(self.Lambda))\n"
+                "        self._Lambda_inverse = root.mT @ root\n        for",
             )
         ],
         "Sherman-Morrison": maintained_inverse("float64"),

@@ -31,7 +31,7 @@ SMALLER_CONSTANTS = {
 
 # test_faults.py has the twins of the identities. These are those of the guarantees.
 NO_BONUS, NO_ROOT = (FAULTS["lsvi-ucb"][name][1] for name in ("no bonus", "no square root"))
-INFLATED = [(LSVI, "self._weighted_targets(h)  #", "self._weighted_targets(h) * 3  #")]
+INFLATED = [(LSVI, "self._weighted_targets(h))", "self._weighted_targets(h) * 3)")]
 EAGER = [(VTR, "math.log(2)", "math.log(1.1)")]
 FAULTY_LEARNERS = [
     ("lsvi.B4.pathwise", "printed", None, INFLATED),
