@@ -37,6 +37,8 @@ class Experiment:
     failure_rate makes the claim "with probability 1 - failure_rate". The input `seed` is then fresh for each case.
     shared gives every claim that uses it the same cases, unsteered, so that one run of a learner can serve them all.
     in_quick scales both once more in the quick profile, which is for edits to a learner. 0 leaves the experiment out.
+    deep_only leaves it to the deep profile.
+    together is shown all the runs of a claim with a failure rate beforehand, where they are cheaper to compute at once.
     vacuous gives the reason why no case is expected to be informative. Without it, a vacuous row fails.
     """
 
@@ -50,7 +52,13 @@ class Experiment:
     failure_rate: Rate | None = None
     shared: bool = False
     in_quick: float = 1.0
+    deep_only: bool = False
+    together: Callable[[Sequence[dict[str, Any]]], object] | None = None
     vacuous: str = ""
+
+    def share(self, profile: str) -> float:
+        """Of its effort, in this profile."""
+        return 0 if self.deep_only and profile != "deep" else self.in_quick if profile == "quick" else 1
 
 
 @dataclass(frozen=True)

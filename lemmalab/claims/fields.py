@@ -104,6 +104,14 @@ Numbers = Annotated[Array, PlainValidator(read_array)]
 Anything = Annotated[Any, PlainValidator(read_anything)]
 
 
+def one_of(what: str, word: object, names: Iterable[str]) -> str:
+    """One of the names, in whatever letter case it was typed."""
+    names = list(names)
+    if (name := str(word).strip().casefold().replace("_", "-")) not in names:
+        raise InputError(f"{what} {reprlib.repr(word)} is unknown; use {', '.join(names)}.{suggestion(name, names)}")
+    return name
+
+
 def with_keys(data: object, names: Iterable[str]) -> dict[str, Any]:
     """A JSON object's entries under the given names, in whatever letter case they were typed."""
     names = list(names)

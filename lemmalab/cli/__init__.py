@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -92,6 +92,67 @@ def diff(
         found = difference(before, after, spread=read_baseline(spread) if spread else None)
     print(text("\n".join([*found.changes, " ".join(found.remarks)])))
     raise typer.Exit(bool(found.changes))
+
+
+def _of(learner: str, metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=f"{learner}: {text}", show_default=False)
+
+
+@app.command()
+def run(
+    learner: Annotated[str, typer.Argument(metavar="LEARNER", help="lsvi-ucb or ucrl2-vtr")],
+    model: Annotated[
+        str, typer.Option(metavar="FILE", help="A model or instance file, or a family such as simplex:d=4,H=3 or hard.")
+    ],
+    episodes: Annotated[str | None, _of("lsvi-ucb", "K", "the horizon, such as 1e6.")] = None,
+    beta: Annotated[str | None, _of("lsvi-ucb", "B", "the radius, or 'theory' (the default).")] = None,
+    growth: Annotated[str | None, _of("lsvi-ucb", "G", "add G·√k to the radius of episode k.")] = None,
+    steps: Annotated[str | None, _of("ucrl2-vtr", "T", "the horizon.")] = None,
+    option: Annotated[str | None, _of("ucrl2-vtr", "NAME", "hoeffding (the default) or bernstein.")] = None,
+    radius_factor: Annotated[str | None, _of("ucrl2-vtr", "C", "scales the theory's radii.")] = None,
+    epsilon: Annotated[str | None, _of("ucrl2-vtr", "E", "the planner's accuracy; 1/√T by default.")] = None,
+    ridge: Annotated[str | None, _of("Both", "LAMBDA", "1 by default for lsvi-ucb, and 1/B² for ucrl2-vtr.")] = None,
+    engine: Annotated[str | None, _of("Both", "NAME", "compiled (the default), or plain for the class itself.")] = None,
+    algorithm: Annotated[
+        list[str] | None, typer.Option(metavar="ROLE=FILE:CLASS", help="Run this class in that role.")
+    ] = None,
+    seeds: Annotated[int, typer.Option(min=1, max=10_000, metavar="N", help="How many runs.")] = 1,
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="The first run's seed.")] = 0,
+    jobs: Annotated[int, typer.Option(min=1, max=256, metavar="N", help="How many processes.")] = 1,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Run a learner on one model, and show its regret and the terms of its analysis."""
+    from lemmalab.cli.running import run_and_show
+
+    named = {"beta": beta, "growth": growth, "option": option, "radius_factor": radius_factor, "epsilon": epsilon}
+    named |= {"ridge": ridge, "engine": engine, "episodes": episodes, "steps": steps}
+    options = {name: value for name, value in named.items() if value is not None}
+    with _one_line_errors():
+        run_and_show(learner, model, options, range(seed, seed + seeds), algorithm or [], jobs=jobs, as_json=as_json)
+
+
+@app.command()
+def sweep(
+    spec: Annotated[Path, typer.Argument(metavar="SPEC", help="A TOML grid of models, learners, horizons and seeds.")],
+    output: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where to write and resume; by default NAME-results, by SPEC.")
+    ] = None,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, max=256, metavar="N", help="How many processes; by default one a core.")
+    ] = None,
+    dask: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler, or on a new 'local' cluster.")
+    ] = None,
+) -> None:
+    """Run a grid, and write a table, plots and fitted exponents. Run it again to resume.
+
+    Exits with 1 if a run failed, and with 2 if a file is wrong.
+    """
+    from lemmalab.cli.sweeping import sweep_and_show
+
+    with _one_line_errors():
+        failed = sweep_and_show(spec, output or spec.parent / f"{spec.stem}-results", jobs=jobs, dask=dask)
+    raise typer.Exit(failed)
 
 
 @app.command("list")

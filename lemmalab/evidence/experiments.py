@@ -37,7 +37,7 @@ PROFILES = {
 
 
 def conduct(claim: Claim, experiment: Experiment, *, profile: str, seed: int) -> list[Findings]:
-    if not (share := experiment.in_quick if profile == "quick" else 1):
+    if not (share := experiment.share(profile)):
         return []
     full, refine = PROFILES[profile], experiment.refine * share
     cases = max(FEWEST_CASES, math.ceil(full.cases * experiment.effort * share))

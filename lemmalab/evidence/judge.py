@@ -46,7 +46,8 @@ def judge(
             if refuting:
                 searched += refuting
                 decision = decide(stored + searched)
-    return _result(claim, regime, decision, stored, searched, necessity)
+    conducted = [experiment for experiment in experiments if experiment.share(profile)]
+    return _result(claim, regime, conducted, decision, stored, searched, necessity)
 
 
 def _tightest(findings: Sequence[Findings]) -> Case | None:
@@ -59,7 +60,7 @@ def _as_declared(
 ) -> tuple[bool, str]:
     """Whether pytest accepts the verdict, and the reason to show."""
     verdict, reason = decision.verdict, decision.reason
-    excuses = [experiment.vacuous for experiment in experiments]
+    excuses = [experiment.vacuous for experiment in experiments] or [""]
     if claim.erratum:
         return verdict == "refuted", reason if verdict == "refuted" else f"marked as false, but not refuted: {reason}"
     if verdict == "vacuous":
@@ -70,6 +71,7 @@ def _as_declared(
 def _result(
     claim: Claim,
     regime: Regime | None,
+    experiments: Sequence[Experiment],
     decision: Decision,
     stored: list[Findings],
     searched: list[Findings],
@@ -77,7 +79,6 @@ def _result(
 ) -> Result:
     findings, name = stored + searched, claim.row_id(regime)
     informative = sum(found.evidence.informative for found in findings)
-    experiments = [experiment for experiment in claim.experiments if experiment.regime == regime]
     expected, reason = _as_declared(claim, experiments, decision, informative)
     tightest, unaided = _tightest(findings), _tightest(searched)
     tightness = tightest.outcome.tightness if tightest else None

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import cycle, islice
 from numbers import Real
 
@@ -39,10 +40,13 @@ class Runs:
     def once_each(self, instances: Sequence[Inputs], *, origin: str = "") -> list[Case]:
         self.spent += len(instances)
         seeds = self._rng.integers(2**48, size=len(instances)).tolist()
-        runs = (copied(instance) | {"seed": seed} for instance, seed in zip(instances, seeds, strict=True))
+        runs = [instance | {"seed": seed} for instance, seed in zip(instances, seeds, strict=True)]
+        if self._experiment.together:
+            with suppress(Exception):  # each run meets the same fault, and reports it
+                self._experiment.together(runs)
         cases = []
         for run in runs:
-            cases.append(try_case(self._claim, self._experiment, run, origin=origin))
+            cases.append(try_case(self._claim, self._experiment, copied(run), origin=origin))
             if cases[-1].status == "undecided":  # the row cannot pass now, and a run that breaks down may be slow
                 break
         return cases

@@ -47,12 +47,14 @@ def _without_refutation(findings: Sequence[Findings]) -> Decision:
         return Decision("not-run", "it is left to the default profile")
     violations, cases = _totals(findings)
     seen = [case for found in findings for case in found.cases]
+    lacking = next((case.outcome.reason for case in seen if case.status == "not-run"), None)
     if not cases:
-        lacking = next((case.outcome.reason for case in seen if case.status == "not-run"), None)
         return Decision("not-run", lacking) if lacking else Decision("vacuous", "no case met the hypotheses")
     if not any(found.could_refute for found in findings):
         if violations:
             return Decision("undecided", f"violated in {violations:,} of {cases:,} runs, too few to test a rate")
+        if lacking:
+            return Decision("not-run", lacking)
         if informative := sum(found.evidence.informative for found in findings):
             return Decision("vacuous", f"only {informative:,} runs could have failed, too few to test a rate")
         tiny = any(case.status == "trivial" and case.reach is not None for case in seen)

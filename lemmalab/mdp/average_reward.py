@@ -38,6 +38,12 @@ def optimal_policy(model: MixtureMDP) -> Indices:
     raise ArithmeticError("policy iteration did not settle: the model is too ill-conditioned")
 
 
+def gain_and_gaps(model: MixtureMDP) -> tuple[Array, Array]:
+    """The optimal gain from each state, and the optimal policy's advantage over each (s, a)."""
+    gain, bias = gain_and_bias(model, optimal_policy(model))
+    return gain, (gain + bias)[:, None] - model.rewards - model.P @ bias
+
+
 def communicates(model: MixtureMDP) -> bool:
     edges = model.P.max(axis=1) > ROUNDING
     return bool(csgraph.connected_components(edges, connection="strong")[0] == 1)

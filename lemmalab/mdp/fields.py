@@ -1,10 +1,13 @@
 """How an instance file spells a model."""
 
+import reprlib
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import PlainValidator
 
 from lemmalab.claims.fields import Index, Numbers, read_arguments
+from lemmalab.claims.instances import FORMAT, read_json
 from lemmalab.errors import InputError
 from lemmalab.mdp.models import LinearMDP, MixtureMDP
 
@@ -19,15 +22,39 @@ def _mixture(features: Numbers, theta: Numbers, rewards: Numbers, start: Index =
     return MixtureMDP(features, theta, rewards, start)
 
 
-def _reader(kind: str, build: Any) -> PlainValidator:
+_BUILDERS: dict[str, Any] = {"linear": _linear, "mixture": _mixture}
+
+
+def _entry(data: object, name: str) -> Any:
+    entries = data.items() if isinstance(data, dict) else ()
+    return next((value for key, value in entries if key.strip().casefold() == name), None)
+
+
+def _reader(kind: str) -> PlainValidator:
     def read(data: object) -> Any:
-        for key, value in data.items() if isinstance(data, dict) else ():
-            if key.strip().casefold() == "kind" and str(value).strip().casefold() != kind:
-                raise InputError(f"kind={value!r} must be {kind!r} for this claim")
-        return build(**read_arguments(build, data))
+        if (given := _entry(data, "kind")) is not None and str(given).strip().casefold() != kind:
+            raise InputError(f"kind={given!r} must be {kind!r} for this claim")
+        return _BUILDERS[kind](**read_arguments(_BUILDERS[kind], data))
 
     return PlainValidator(read)
 
 
-LinearModel = Annotated[LinearMDP, _reader("linear", _linear)]
-MixtureModel = Annotated[MixtureMDP, _reader("mixture", _mixture)]
+def read_model(path: Path) -> LinearMDP | MixtureMDP:
+    """A file that holds a model alone, or an instance file with one among its inputs."""
+    try:
+        data = read_json(path, newest=FORMAT)
+        for outer in ("inputs", "model"):
+            data = _entry(data, outer) or data
+        if not _entry(data, "features"):
+            raise InputError("must hold a model, with `kind` and `features`, or be an instance file that has one")
+        kind = str(_entry(data, "kind") or ("linear" if _entry(data, "mu") else "mixture")).strip().casefold()
+        if kind not in _BUILDERS:
+            raise InputError(f"kind={reprlib.repr(kind)} must be 'linear' or 'mixture'")
+        model: LinearMDP | MixtureMDP = _BUILDERS[kind](**read_arguments(_BUILDERS[kind], data))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return model
+
+
+LinearModel = Annotated[LinearMDP, _reader("linear")]
+MixtureModel = Annotated[MixtureMDP, _reader("mixture")]

@@ -42,8 +42,7 @@ def episodic_hard_instance(*, signs: Sequence[int], delta: float, gap: float, H:
 
 def _hard_parts(signs: Sequence[int], delta: float, gap: float) -> tuple[Array, Array, float]:
     """The actions times α, θ over α, and the paper's β."""
-    if not (1 <= len(signs) <= MAX_SIGNS and all(sign in (-1, 1) for sign in signs)):
-        raise InputError(f"signs={signs} must be 1 to {MAX_SIGNS} entries, each 1 or -1")
+    _check_signs(signs)
     if not 0 < delta < 1:
         raise InputError(f"delta={delta} must lie in (0, 1)")
     if not 0 < gap <= min(delta, 1 - delta):
@@ -52,6 +51,23 @@ def _hard_parts(signs: Sequence[int], delta: float, gap: float) -> tuple[Array, 
     alpha = math.sqrt(gap / (n * (1 + gap)))
     actions = np.array(list(itertools.product((-1.0, 1.0), repeat=n)))
     return alpha * actions, np.array(signs) * gap / n / alpha, 1 / math.sqrt(1 + gap)
+
+
+def ladder(*, signs: Sequence[int], states: int) -> MixtureMDP:
+    """An action a in {-1, 1}^(d-1) climbs with probability 1/2 + ⟨a, θ⟩, and otherwise descends. Only the top pays.
+
+    The best action climbs 95% of the time and the worst 5%, so the worst policy loses nearly everything.
+    """
+    _check_signs(signs)
+    _check_counts(states=(states, 2))
+    check_kernel_size(states, 2 ** len(signs), states, len(signs) + 1)
+    n, scale = len(signs), math.sqrt(0.75 / len(signs))
+    tilts = scale * np.array(list(itertools.product((-1.0, 1.0), repeat=n)))
+    features = np.zeros((states, len(tilts), states, n + 1))
+    for s, step in itertools.product(range(states), (-1, 1)):
+        features[s, :, min(max(s + step, 0), states - 1)] = np.column_stack([step * tilts, np.full(len(tilts), 0.5)])
+    rewards = np.outer(np.arange(states) == states - 1, np.ones(len(tilts)))
+    return MixtureMDP(features, np.append(0.45 / n / scale * np.array(signs), 1), rewards)
 
 
 def river_swim(*, states: int = 6) -> MixtureMDP:
@@ -100,6 +116,11 @@ def combination_lock(*, combination: Sequence[int], actions: int, slip: float = 
     for h, right in enumerate(combination):
         P[h, 0, right], r[h, 0, right] = (1 - slip, slip), h == H - 1
     return LinearMDP.tabular(P, r)
+
+
+def _check_signs(signs: Sequence[int]) -> None:
+    if not (1 <= len(signs) <= MAX_SIGNS and all(sign in (-1, 1) for sign in signs)):
+        raise InputError(f"signs={signs} must be 1 to {MAX_SIGNS} entries, each 1 or -1")
 
 
 def _check_counts(**counts: tuple[int, int]) -> None:

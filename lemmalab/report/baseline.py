@@ -10,12 +10,13 @@ from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, ValidationE
 
 from lemmalab.claims.fields import causes
 from lemmalab.claims.instances import read_json
-from lemmalab.claims.result import Result
+from lemmalab.claims.result import PASSES, Result
 from lemmalab.errors import InputError
 from lemmalab.report import wording
 from lemmalab.report.record import Record
 
 FORMAT = 1
+DEPTH = ("quick", "default", "deep")
 SPREADS = 2  # a figure has moved once it lies outside the seeds' range by this many times the range's width,
 FLOOR = 0.02  # and by this share of its size, which is far above another machine's rounding
 
@@ -81,9 +82,11 @@ class Difference:
 def difference(old: Baseline, new: Baseline, *, spread: Baseline | None = None) -> Difference:
     """spread lends its ranges, where both sides are single runs."""
     names, comparable = [name for name in new.rows if name in old.rows], old.profile == new.profile
-    changes = []
+    changes, new_is_deeper = [], DEPTH.index(old.profile) < DEPTH.index(new.profile)
     for name in names:
         before, after = old.rows[name], new.rows[name]
+        if not comparable and _needs_depth(*((before, after) if new_is_deeper else (after, before))):
+            continue
         if not set(after.verdicts) <= set(before.verdicts):
             changes.append(f"{name}: {' or '.join(before.verdicts)} → {' or '.join(after.verdicts)}")
         elif comparable:
@@ -102,6 +105,11 @@ def difference(old: Baseline, new: Baseline, *, spread: Baseline | None = None) 
         if alone := len(rows.keys() - others.keys()):
             remarks.append(f"Only the {where} side has {alone} more.")
     return Difference(changes, remarks)
+
+
+def _needs_depth(lighter: Row, deeper: Row) -> bool:
+    """A row that says something only in the deeper profile has not changed."""
+    return set(lighter.verdicts) <= {"vacuous", "not-run"} and set(deeper.verdicts) <= set(PASSES)
 
 
 def _has_moved(before: tuple[float, float], after: tuple[float, float], lent: tuple[float, float]) -> bool:

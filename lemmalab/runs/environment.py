@@ -1,5 +1,7 @@
 """What both recorders do at the border with a learner: draw the next state, and check what comes back."""
 
+from bisect import bisect_right
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -8,6 +10,7 @@ from lemmalab.errors import CannotJudge, InputError
 from lemmalab.maths import Array
 
 MAX_TRACE_ENTRIES = 5 * 10**7
+INTEGER = (int, np.integer)
 
 T = TypeVar("T")
 
@@ -18,8 +21,11 @@ class FaultyLearner(InputError):
 
 def draw_state(probabilities: Array, rng: np.random.Generator) -> int:
     """One uniform number for each step, by the inverse of the distribution function."""
-    cumulative = probabilities.cumsum()
-    return int((cumulative <= rng.random() * cumulative[-1]).argmin())
+    return next_state(probabilities.cumsum().tolist(), rng.random())
+
+
+def next_state(cumulative: Sequence[float], uniform: float) -> int:
+    return bisect_right(cumulative, uniform * cumulative[-1], hi=len(cumulative) - 1)
 
 
 def streams(seed: int) -> list[np.random.Generator]:
@@ -28,7 +34,7 @@ def streams(seed: int) -> list[np.random.Generator]:
 
 
 def checked_action(action: object, A: int) -> int:
-    if not (isinstance(action, int | np.integer) and 0 <= action < A):
+    if not (isinstance(action, INTEGER) and 0 <= action < A):
         raise FaultyLearner(f"the learner chose the action {action!r}; actions are integers from 0 to {A - 1}")
     return int(action)
 

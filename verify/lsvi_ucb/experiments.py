@@ -11,8 +11,10 @@ from lemmalab.arithmetic.border import in_floats
 from lemmalab.claims.definition import Experiment, Input
 from lemmalab.mdp import LinearMDP
 from lemmalab.mdp.strategies import linear_mdps
+from lemmalab.runs.radius import P, theory_radius
 
-from .radii import CALIBRATED_EPISODES, NAMED_MODELS, P, calibrated_radius, first_uncapped_horizon, theory_radius
+from .long_runs import Long, compile_together
+from .radii import CALIBRATED_EPISODES, NAMED_MODELS, calibrated_radius, first_uncapped_horizon
 from .runs import Run
 
 # Radii this small leave most values under the cap, which is where a mistake shows.
@@ -41,7 +43,7 @@ AT_MIDDLING_RADII = replace(
     inputs=SMALL_RADIUS_RUNS | {"beta": lambda model: spaces.reals(0.3, 3 * model.H, log=True)},
 )
 
-AT_THE_THEORY_RADIUS = Experiment(
+SHORT_AT_THE_THEORY_RADIUS = Experiment(
     "runs at the theory's radius",
     {
         "model": linear_mdps(),
@@ -53,8 +55,57 @@ AT_THE_THEORY_RADIUS = Experiment(
     refine=0,
     failure_rate=P / 2,
     shared=True,
-    vacuous="at the theory's radius the bonus alone exceeds the cap H, so no run could have failed",
+    vacuous="in runs this short the theory's bonus alone exceeds the cap H, so none could have failed",
 )
+
+
+def two_factors(shares: list[list[float]], *, angle: float) -> LinearMDP:
+    """d = H = 2. An action draws on the factor that pays with this share, so the worst policy loses nearly all."""
+    good, turn = np.array(shares), np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+    mu = np.array([[[0.7, 0.2, 0.1], [0.1, 0.3, 0.6]], [[0.2, 0.3, 0.5], [0.4, 0.4, 0.2]]])
+    return LinearMDP(np.stack([good, 1 - good], axis=-1) @ turn, turn.T @ mu, np.array([[0.98, 0], [0.97, 0]]) @ turn)
+
+
+def four_factors() -> LinearMDP:
+    """d = 4, H = 3, S = 6 and A = 3. Action a draws mostly on factor a, and factor 0 pays nothing."""
+    s, a, i = np.indices((6, 3, 4))
+    features = 60.0 * (i == a + (a == 2) * (s % 2)) + (s + 2 * a + i) % 3
+    mu = 1.0 + np.einsum("h,i,t->hit", [1, 2, 3], [1, 2, 3, 4], [1, 2, 3, 4, 5, 6]) % 7
+    theta = np.array([[0, 0.5, 0.98, 0.9], [0, 0.8, 0.92, 0.98], [0, 0.3, 0.98, 0.96]])
+    return LinearMDP(features / features.sum(-1, keepdims=True), mu / mu.sum(-1, keepdims=True), theta)
+
+
+def compiled(name: str, model: LinearMDP, episodes: int, *, effort: float, deep_only: bool = False) -> Experiment:
+    beta = theory_radius(model.d, model.H, episodes)
+    inputs = {"model": model, "episodes": episodes, "beta": beta, "engine": "compiled"}
+    return Experiment(
+        f"{episodes:,} compiled episodes, {name}",
+        {key: st.just(value) for key, value in inputs.items()},
+        regime="theory",
+        effort=effort,
+        refine=0,
+        failure_rate=P / 2,
+        shared=True,
+        in_quick=0,
+        deep_only=deep_only,
+        together=compile_together,
+    )
+
+
+# Ties go to the first action, which is the worst one in the first and the last model.
+LONG_AT_THE_THEORY_RADIUS = [
+    compiled(
+        "d = H = 2", two_factors([[0, 0.5, 1], [0.05, 0.6, 0.9], [0.02, 1, 0.4]], angle=0), 3 * 10**6, effort=0.08
+    ),
+    compiled(
+        "d = H = 2, signed features and small gaps",
+        two_factors([[0.9, 0.95, 0.02], [1, 0, 0.97], [0.05, 0.8, 0.85]], angle=2),
+        3 * 10**6,
+        effort=0.08,
+    ),
+    compiled("d = 4, H = 3", four_factors(), 5 * 10**7, effort=0.0053, deep_only=True),
+]
+AT_THE_THEORY_RADIUS = [SHORT_AT_THE_THEORY_RADIUS, *LONG_AT_THE_THEORY_RADIUS]
 
 
 @cache
@@ -79,10 +130,10 @@ def calibrated(lemma: str) -> list[Experiment]:
     ]
 
 
-def with_a_probability(sides: AtMost, run: Run) -> AtMost:
+def with_a_probability(sides: AtMost, run: Run | Long) -> AtMost:
     """What a lemma that holds on the event of Lemma B.3 adds to its sides."""
-    needed = theory_radius(run.model.d, run.model.H, len(run.trace.history))
-    covered = run.ridge == 1 and (in_floats(run.beta) == needed).all()
+    needed = theory_radius(run.model.d, run.model.H, run.K)
+    covered = run.ridge == 1 and np.allclose(in_floats(run.beta), needed, rtol=1e-12)
     caveat = "" if covered else f"the lemma itself is about λ = 1 and the theory's radius, here {needed:.4g}"
-    horizon = first_uncapped_horizon(in_floats(run.model))
-    return replace(sides, informative_at=horizon, caveat=caveat, figures={"regret": run.regret})
+    horizon = sides.informative_at or first_uncapped_horizon(in_floats(run.model))
+    return replace(sides, informative_at=horizon, caveat=caveat, figures=sides.figures or {"regret": run.regret})

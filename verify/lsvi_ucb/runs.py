@@ -39,6 +39,11 @@ class Run(Numeric):
         """(K, H, 3)."""
         return self.trace.history[self.trace.fed :]
 
+    @property
+    def K(self) -> int:
+        """The episodes that were fed, and those that were played."""
+        return len(self.trace.history)
+
     def axes(self, *inner: str) -> list[Axis]:
         return [("episode", self.trace.fed), "step", *inner]
 

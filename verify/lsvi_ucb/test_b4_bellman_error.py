@@ -9,6 +9,7 @@ from lemmalab.runs.supervision import unless_waived
 
 from . import PAPER
 from .experiments import AT_SMALL_RADII, AT_THE_THEORY_RADIUS, calibrated, with_a_probability
+from .long_runs import Long, short_or_long_run
 from .runs import Run, lsvi_ucb_run
 
 
@@ -53,15 +54,19 @@ def noise_plus_bias(run: Run) -> AtMost:
     ),
     hypotheses=REPAIRED_ASSUMPTION_A,
     uses=["lsvi.B4.pathwise", "lsvi.D6"],
-    run=lsvi_ucb_run,
-    experiments=[AT_THE_THEORY_RADIUS, *calibrated("Bellman error")],
+    run=short_or_long_run,
+    experiments=[*AT_THE_THEORY_RADIUS, *calibrated("Bellman error")],
 )
-def bellman_error(run: Run) -> AtMost:
+def bellman_error(run: Run | Long) -> AtMost:
     """The fit tracks one true backup of the learner's own values, more closely where it has more data.
 
     The printed statement names a policy, which cancels. A bonus above H + 1 spans every possible backup, so such an
     entry is no evidence. The calibrated radii are our experiment, and the bound may fail there in 5% of runs.
     """
+    if isinstance(run, Long):
+        return with_a_probability(
+            run.worst("bellman_error", lambda error, bonus, beta: AtMost(beta * error / bonus, beta)), run
+        )
     sides = AtMost(
         run.bellman_error / maximum(run.own_width, 1e-100),
         run.beta[:, None, None, None],

@@ -10,6 +10,7 @@ from lemmalab.mdp.assumptions import REPAIRED_ASSUMPTION_A
 
 from . import PAPER
 from .experiments import AT_MIDDLING_RADII, AT_THE_THEORY_RADIUS, calibrated, with_a_probability
+from .long_runs import Long, short_or_long_run
 from .runs import Run, lsvi_ucb_run
 
 
@@ -57,14 +58,16 @@ def optimism_by_induction(run: Run) -> AtMost:
     ),
     hypotheses=REPAIRED_ASSUMPTION_A,
     uses=["lsvi.B5.induction", "lsvi.B4"],
-    run=lsvi_ucb_run,
-    experiments=[AT_THE_THEORY_RADIUS, *calibrated("optimism")],
+    run=short_or_long_run,
+    experiments=[*AT_THE_THEORY_RADIUS, *calibrated("optimism")],
 )
-def optimism(run: Run) -> AtMost:
+def optimism(run: Run | Long) -> AtMost:
     """The learner may overrate an action, but never underrates one, so it cannot give up on the best for good.
 
     Tightness is the largest share of the bonus that was needed to reach Q*. The theory's radius keeps every value at
-    the cap for a long time. The calibrated radii are our experiment, not the paper's claim: each is near the smallest
-    that works on its model, and optimism may fail there in 5% of runs.
+    the cap for thousands of episodes, so only the compiled runs test it. The calibrated radii are our experiment, not
+    the paper's claim: each is near the smallest that works on its model, and optimism may fail there in 5% of runs.
     """
+    if isinstance(run, Long):
+        return with_a_probability(run.worst("shortfall", lambda short, bonus, _: AtMost(short, 0, scale=bonus)), run)
     return with_a_probability(shortfall(run), run)

@@ -10,6 +10,7 @@ from lemmalab.mdp.assumptions import REPAIRED_ASSUMPTION_A
 
 from . import PAPER
 from .experiments import AT_MIDDLING_RADII, AT_THE_THEORY_RADIUS, calibrated, with_a_probability
+from .long_runs import Long, short_or_long_run
 from .runs import Run, lsvi_ucb_run
 
 STATEMENT = r"\delta_h^k - \delta_{h+1}^k - \zeta_{h+1}^k \le 2\beta \|\phi_h^k\|_{(\Lambda_h^k)^{-1}}"
@@ -51,12 +52,14 @@ def one_step_of_the_recursion(run: Run) -> AtMost:
     statement=STATEMENT + r"\ \text{for all } k, h,\ \text{with probability } 1 - p/2",
     hypotheses=REPAIRED_ASSUMPTION_A,
     uses=["lsvi.B6.pathwise", "lsvi.B4"],
-    run=lsvi_ucb_run,
-    experiments=[AT_THE_THEORY_RADIUS, *calibrated("Bellman error")],
+    run=short_or_long_run,
+    experiments=[*AT_THE_THEORY_RADIUS, *calibrated("Bellman error")],
 )
-def recursion(run: Run) -> AtMost:
+def recursion(run: Run | Long) -> AtMost:
     """Summed over the steps, this bounds an episode's regret by its bonuses and a martingale.
 
     A value is at most H, so a step whose bonus is H/2 or more is no evidence. The calibrated radii are Lemma B.4's.
     """
+    if isinstance(run, Long):
+        return with_a_probability(run.worst("gap_gained", lambda gained, allowed, _: AtMost(gained, allowed)), run)
     return with_a_probability(gap_gained(run), run)

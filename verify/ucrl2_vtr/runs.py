@@ -1,68 +1,35 @@
 """A run of UCRL2-VTR, and what Algorithm 1 should have computed, rebuilt from its raw history."""
 
-import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import numpy as np
-from pydantic import BeforeValidator
 
 from lemmalab.arithmetic.border import in_floats, recorded
 from lemmalab.arithmetic.containers import Numeric
 from lemmalab.arithmetic.number import Unsupported, current
 from lemmalab.claims.fields import Count, Index, Positive
-from lemmalab.errors import CannotJudge, InputError
-from lemmalab.maths import Array, Indices, maximum, norm, sqrt
-from lemmalab.mdp import MixtureMDP, diameter, gain_and_bias, optimal_policy
-from lemmalab.mdp.average_reward import communicates
+from lemmalab.errors import CannotJudge
+from lemmalab.maths import Array, Indices, largest
+from lemmalab.mdp import MixtureMDP
+from lemmalab.mdp.average_reward import gain_and_gaps
 from lemmalab.mdp.fields import MixtureModel
 from lemmalab.runs import AverageRewardTrace, record_steps
 from lemmalab.runs.average_reward import record_while
 from lemmalab.runs.environment import streams
 from lemmalab.runs.history import StepHistory
+from lemmalab.runs.setting import Accuracy, Option, P, Ridge, Setting
 from lemmalab.runs.supervision import supervised
 
-from .planning import Ellipsoid, backup
+from .planning import Ellipsoid, backup, mid_range
 from .reference import Reference
 from .regressions import Regressions
 
-P = 0.05  # the failure probability that the radii are built for
 
-Option = Annotated[Literal["hoeffding", "bernstein"], BeforeValidator(lambda word: str(word).strip().casefold())]
-Ridge = Annotated[Positive | None, "1/B² if left out"]
-Accuracy = Annotated[Positive | None, "1/√steps if left out"]
-
-
-@dataclass(frozen=True)
-class Setting(Numeric):
-    """What the learner is told, besides the features and the rewards."""
-
-    option: str
-    D: float
-    B: float
-    ridge: float
-    epsilon: float
-    factor: float = 1.0
-
-    @classmethod
-    def of(
-        cls, model: MixtureMDP, option: str, steps: int, ridge: Ridge, epsilon: Accuracy, factor: float
-    ) -> "Setting":
-        """The true diameter, and B = ‖θ*‖."""
-        if not communicates(model):
-            raise InputError("the model's diameter is infinite; UCRL2-VTR needs every state to reach every other")
-        ridge, epsilon = ridge or 1 / (model.theta**2).sum(), epsilon or 1 / sqrt(steps)
-        return cls(option, maximum(diameter(model), 1), norm(model.theta), ridge, epsilon, factor)
-
-    def arguments(self, model: MixtureMDP, rng: np.random.Generator) -> dict[str, Any]:
-        known = {"features": model.features.view(), "rewards": model.rewards.view(), "D": self.D, "B": self.B}
-        return known | {"epsilon": self.epsilon, "option": self.option, "p": P, "lam": self.ridge, "rng": rng}
-
-    def regressions(self, model: MixtureMDP) -> Regressions:
-        D, B = self.D, self.B
-        return Regressions(model.features, D=D, B=B, option=self.option, p=P, lam=self.ridge, factor=self.factor)
+def regressions(told: Setting, model: MixtureMDP) -> Regressions:
+    return Regressions(model.features, D=told.D, B=told.B, option=told.option, p=P, lam=told.ridge, factor=told.factor)
 
 
 @dataclass(frozen=True)
@@ -104,7 +71,7 @@ class Run(Numeric):
 
     @cached_property
     def rebuilt(self) -> Rebuilt:
-        fits, grams, ellipsoids, variances = self.told.regressions(self.model), [], [], []
+        fits, grams, ellipsoids, variances = regressions(self.told, self.model), [], [], []
         w, starts = self.trace.w, set(self.trace.starts.tolist())
         for k, transition in zip(self.episode, self.trace.history, strict=True):
             grams.append(fits.Sigma)
@@ -142,11 +109,22 @@ class Run(Numeric):
         return np.array([backup(phi, r, ellipsoid)(u) if covered else 0 * r for ellipsoid, u, covered in episodes])
 
     @property
+    def rise(self) -> Array:
+        """(K, S): what one more backup would add to u."""
+        return np.asarray(largest(self.Q, axis=2) - self.u)
+
+    @property
+    def gain(self) -> Array:
+        """(K,): the learner's optimistic gain; if it offers none, the middle of the rise."""
+        try:
+            return self.trace.member("episode.gain")
+        except CannotJudge:
+            return np.asarray(mid_range(self.rise))
+
+    @property
     def regret(self) -> float:
         """The sum of the optimal policy's advantage over each action played. It has less noise than the regret."""
-        model = self.model
-        gain, bias = gain_and_bias(model, optimal_policy(model))
-        gaps = (gain + bias)[:, None] - model.rewards - model.P @ bias
+        _, gaps = gain_and_gaps(self.model)
         return float(in_floats(gaps[self.trace.history[:, 0], self.trace.history[:, 1]].sum()))
 
 
@@ -169,10 +147,8 @@ def ucrl2_vtr_run(
 
     def record(cls: type, build: Callable[..., Any]) -> Run:
         told, (model_rng, learner_rng) = Setting.of(*given), streams(seed)
-        smaller = {} if told.factor == 1 else {"radius_factor": told.factor}
-        if smaller and not _takes(cls, "radius_factor"):
-            raise CannotJudge("the learner does not take `radius_factor`")
-        fits = told.regressions(model)
+        smaller = told.scaling(cls)
+        fits = regressions(told, model)
 
         def going(w: Array | None, *transition: int) -> bool:
             if told.factor >= 1:
@@ -186,15 +162,6 @@ def ucrl2_vtr_run(
         return Run(record_while(going, learner, model, steps=steps, rng=model_rng, history=history), told)
 
     return recorded(supervised("ucrl2-vtr", (given, history, seed), record))
-
-
-def _takes(cls: type, name: str) -> bool:
-    """By name, or through **options that reach a parent which does. Options that reach none may be ignored."""
-    for constructor in (vars(parent)["__init__"] for parent in cls.__mro__[:-1] if "__init__" in vars(parent)):
-        parameters = inspect.signature(constructor).parameters
-        if name in parameters or all(parameter.kind is not parameter.VAR_KEYWORD for parameter in parameters.values()):
-            return name in parameters
-    return False
 
 
 @dataclass(frozen=True)

@@ -10,17 +10,18 @@ from lemmalab import AtMost, claim, spaces
 from lemmalab.arithmetic.border import in_floats
 from lemmalab.claims.definition import Experiment
 from lemmalab.claims.fields import Count, Index, Positive, shaped
-from lemmalab.errors import CannotJudge, InputError
+from lemmalab.errors import InputError
 from lemmalab.maths import Array, largest
 from lemmalab.mdp import MixtureMDP, gain_and_bias, optimal_policy
 from lemmalab.mdp.fields import MixtureModel
 from lemmalab.mdp.strategies import mixture_mdps
 from lemmalab.runs.history import StepHistory
+from lemmalab.runs.setting import Accuracy, Option, Ridge
 
 from . import PAPER
 from .experiments import BOTH_OPTIONS
 from .planning import SOLVER_TOLERANCE, Ellipsoid, mid_range, span, value_iteration
-from .runs import Accuracy, Option, Ridge, Run, ucrl2_vtr_run
+from .runs import Run, ucrl2_vtr_run
 
 
 @claim(
@@ -37,11 +38,7 @@ def stopping_rule(run: Run) -> AtMost:
     rise, which gives (A.1) and (A.2). Part 0 is the rise's span against ε. Parts 1 and 2 place the gain that the
     learner reports. L is the harness's own backup, in the episodes whose ellipsoid holds θ*.
     """
-    rise = largest(run.Q, axis=2) - run.u
-    try:
-        gain = run.trace.member("episode.gain")
-    except CannotJudge:
-        gain = mid_range(rise)
+    rise, gain = run.rise, run.gain
     lhs = np.transpose([span(rise), -largest(-rise, axis=1), gain])
     rhs = np.transpose([0 * gain + run.told.epsilon, gain, largest(rise, axis=1)])
     return AtMost(
@@ -79,11 +76,7 @@ def optimistic_gains(
     """Those of a run's episodes, or the one that the harness's own planner finds for a given ellipsoid."""
     if steps is not None and center is None and gram is None and radius is None:
         run = ucrl2_vtr_run(model, steps, option, ridge, epsilon, radius_factor, history, seed)
-        try:
-            gains = run.trace.member("episode.gain")
-        except CannotJudge:
-            gains = mid_range(largest(run.Q, axis=2) - run.u)
-        return Gains(run.model, gains, run.covered, run.told.epsilon, {"regret": run.regret})
+        return Gains(run.model, run.gain, run.covered, run.told.epsilon, {"regret": run.regret})
     if steps is not None or center is None or gram is None or radius is None or epsilon is None:
         raise InputError("give either steps, for a run, or all of center, gram, radius and epsilon")
     if len(center) != model.d:

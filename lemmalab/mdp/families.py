@@ -1,0 +1,69 @@
+"""Models by name and size, for `lemmalab run` and `lemmalab sweep`. `instance` seeds whatever is random in one."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from lemmalab.claims.fields import Count, Index, NonNegative, Positive, Real
+from lemmalab.maths import MAX_DIMENSION
+from lemmalab.mdp import named
+from lemmalab.mdp.models import LinearMDP, MixtureMDP, check_kernel_size
+
+Size = Annotated[Count, Field(le=10**5)]
+WithSigns = Annotated[Count, Field(ge=2, le=named.MAX_SIGNS + 1)]
+Diameter = Annotated[Real, Field(ge=2)]
+Gap = Annotated[Positive | None, "1/(4D) if left out"]
+
+
+def simplex(
+    d: Annotated[Count, Field(le=MAX_DIMENSION)] = 4, H: Size = 3, S: Size = 6, A: Size = 3, instance: Index = 0
+) -> LinearMDP:
+    """Features and next-state laws are Dirichlet(1/2), and each factor's reward is uniform."""
+    check_kernel_size(H, S, max(A, d), max(S, d))
+    rng = np.random.default_rng(instance)
+    return LinearMDP(rng.dirichlet([0.5] * d, (S, A)), rng.dirichlet([0.5] * S, (H, d)), rng.random((H, d)))
+
+
+def lock(H: Size = 4, A: Size = 3, slip: NonNegative = 0.0, instance: Index = 0) -> LinearMDP:
+    combination = np.random.default_rng(instance).integers(A, size=H).tolist()
+    return named.combination_lock(combination=combination, actions=A, slip=slip)
+
+
+def episodic_river_swim(S: Size = 6, H: Size = 12) -> LinearMDP:
+    return named.episodic_river_swim(states=S, H=H)
+
+
+def episodic_hard(
+    d: Annotated[WithSigns, Field(ge=3)] = 3, H: Size = 3, D: Diameter = 3.0, gap: Gap = None, instance: Index = 0
+) -> LinearMDP:
+    return named.episodic_hard_instance(signs=_signs(d - 2, instance), delta=1 / D, gap=gap or 1 / (4 * D), H=H)
+
+
+def hard(d: WithSigns = 2, D: Diameter = 3.0, gap: Gap = None, instance: Index = 0) -> MixtureMDP:
+    return named.hard_instance(signs=_signs(d - 1, instance), delta=1 / D, gap=gap or 1 / (4 * D))
+
+
+def ladder(d: WithSigns = 3, S: Size = 3, instance: Index = 0) -> MixtureMDP:
+    return named.ladder(signs=_signs(d - 1, instance), states=S)
+
+
+def river_swim(S: Size = 6) -> MixtureMDP:
+    return named.river_swim(states=S)
+
+
+def _signs(n: int, instance: int) -> list[int]:
+    return [int(sign) for sign in np.random.default_rng(instance).choice([-1, 1], n)]
+
+
+_ALL: list[Callable[..., LinearMDP | MixtureMDP]] = [
+    simplex,
+    lock,
+    episodic_river_swim,
+    episodic_hard,
+    hard,
+    ladder,
+    river_swim,
+]
+FAMILIES = {family.__name__.replace("_", "-"): family for family in _ALL}

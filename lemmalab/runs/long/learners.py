@@ -1,0 +1,132 @@
+"""The learners that `lemmalab run` and `lemmalab sweep` know, with their options."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Literal, Protocol
+
+from pydantic import PlainValidator
+
+from lemmalab.claims.fields import NonNegative, Positive, read_number
+from lemmalab.errors import InputError
+from lemmalab.mdp import LinearMDP, MixtureMDP
+from lemmalab.runs.environment import streams
+from lemmalab.runs.long.agreement import check_lsvi, check_vtr
+from lemmalab.runs.long.cases import Engine
+from lemmalab.runs.long.plain import plain_episodes, plain_steps
+from lemmalab.runs.long.record import LANES, LongRun, Progress
+from lemmalab.runs.radius import theory_radius
+from lemmalab.runs.roles import SHIPPED
+from lemmalab.runs.setting import Accuracy, Option, Ridge, Setting
+from lemmalab.runs.supervision import supervised
+
+COMPARED = 500  # episodes or steps of the learner itself, before a compiled run may stand in for it
+
+
+class Learner(Protocol):
+    """A dataclass whose fields are the options."""
+
+    name: ClassVar[str]
+    kind: ClassVar[str]  # of model
+    unit: ClassVar[str]  # of its horizon
+
+    @property
+    def batch(self) -> int:
+        """How many seeds it is best to run at once."""
+
+    @property
+    def theorem(self) -> tuple[str, dict[str, float]]:
+        """The name of its regret bound, and that bound's exponents, logarithms aside."""
+
+    def run(self, model: Any, horizon: int, seeds: Sequence[int], progress: Progress) -> list[LongRun]: ...
+
+
+def _radius(value: object) -> float | str:
+    if str(value).strip().casefold() == "theory":
+        return "theory"
+    try:
+        if 0 <= (beta := read_number(value)) <= 1e100:
+            return beta
+    except InputError:
+        pass
+    raise InputError(f"{value!r} must be a number from 0 to 1e100, or 'theory'")
+
+
+@dataclass(frozen=True)
+class LSVI:
+    name: ClassVar[str] = "lsvi-ucb"
+    kind: ClassVar[str] = "linear"
+    unit: ClassVar[str] = "episodes"
+
+    beta: Annotated[float | Literal["theory"], PlainValidator(_radius)] = "theory"
+    ridge: Positive = 1.0
+    growth: NonNegative = 0.0
+    engine: Engine = "compiled"
+
+    @property
+    def batch(self) -> int:
+        return LANES if self.engine == "compiled" else 1
+
+    @property
+    def theorem(self) -> tuple[str, dict[str, float]]:
+        return "Theorem 3.1", {"K": 0.5, "d": 1.5, "H": 2}
+
+    def run(self, model: LinearMDP, horizon: int, seeds: Sequence[int], progress: Progress) -> list[LongRun]:
+        """Ties go to the first action, unless the plain engine runs a class that has a rule of its own."""
+        beta = theory_radius(model.d, model.H, horizon) if self.beta == "theory" else self.beta
+        ridge, growth = self.ridge, self.growth
+        if self.engine == "compiled":
+            from lemmalab.runs.long.compiled_lsvi import compiled_lsvi
+
+            for radius in (beta, model.H / 2):  # the first may cap every value for that long
+                check_lsvi(model, episodes=min(horizon, COMPARED), beta=radius, ridge=ridge, growth=growth)
+            options = {"beta": beta, "ridge": ridge, "growth": growth}
+            return compiled_lsvi(model, episodes=horizon, seeds=seeds, progress=progress, **options)
+
+        def plain(cls: Any, _: Callable[..., Any]) -> list[LongRun]:
+            told = {"d": model.d, "H": model.H, "beta": lambda k: beta + growth * math.sqrt(k), "lam": ridge}
+            shipped = cls.__module__ == SHIPPED[self.name][0]  # without a generator it takes the first of the ties
+            learners = {seed: cls(**told, rng=None if shipped else streams(seed)[1]) for seed in seeds}
+            return [plain_episodes(learners[s], model, episodes=horizon, seed=s, progress=progress) for s in seeds]
+
+        return supervised(self.name, (self, model, horizon, list(seeds)), plain)
+
+
+@dataclass(frozen=True)
+class VTR:
+    name: ClassVar[str] = "ucrl2-vtr"
+    kind: ClassVar[str] = "mixture"
+    unit: ClassVar[str] = "steps"
+
+    option: Option = "hoeffding"
+    radius_factor: Positive = 1.0
+    ridge: Ridge = None
+    epsilon: Accuracy = None
+    engine: Engine = "compiled"
+
+    @property
+    def batch(self) -> int:
+        return 1
+
+    @property
+    def theorem(self) -> tuple[str, dict[str, float]]:
+        if self.option == "hoeffding":
+            return "Theorem 5.1", {"T": 0.5, "d": 1, "D": 1}
+        return "Theorem 5.3, if d ≥ D", {"T": 0.5, "d": 1, "D": 0.5}
+
+    def run(self, model: MixtureMDP, horizon: int, seeds: Sequence[int], progress: Progress) -> list[LongRun]:
+        told = Setting.of(model, self.option, horizon, self.ridge, self.epsilon, self.radius_factor)
+        if self.engine == "compiled":
+            from lemmalab.runs.long.compiled_vtr import CompiledVTR
+
+            check_vtr(model, told, steps=min(horizon, COMPARED), seed=seeds[0])
+            return [CompiledVTR(model, told, seed).run(horizon, progress) for seed in seeds]
+
+        def plain(cls: Any, _: Callable[..., Any]) -> list[LongRun]:
+            learners = {seed: cls(**told.arguments(model, streams(seed)[1]), **told.scaling(cls)) for seed in seeds}
+            return [plain_steps(learners[seed], model, steps=horizon, seed=seed, progress=progress) for seed in seeds]
+
+        return supervised(self.name, (self, model, horizon, list(seeds)), plain)
+
+
+LEARNERS: dict[str, type[Learner]] = {LSVI.name: LSVI, VTR.name: VTR}

@@ -1,0 +1,102 @@
+"""Long runs of any learner that keeps a protocol, with the totals that can be read from outside it."""
+
+import time
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from lemmalab.maths import Array, Indices
+from lemmalab.mdp import LinearMDP, MixtureMDP, optimal_q
+from lemmalab.mdp.average_reward import gain_and_gaps
+from lemmalab.runs.environment import checked_action, checked_copy, draw_state, next_state, offered, streams
+from lemmalab.runs.long.record import TIE, LongRun, Progress, by_name, checkpoints, stretches
+
+ENTRIES = 10**5  # of Q, in one stretch of episodes
+OF_AN_EPISODE = ("start", "w", "gain", "center", "gram", "radius", "empty")
+
+
+def plain_episodes(
+    learner: Any,
+    model: LinearMDP,
+    *,
+    episodes: int,
+    seed: int,
+    progress: Progress = int,
+    played: Callable[[Indices], object] = len,
+) -> LongRun:
+    """The regret is that of each episode's greedy policy, with ties to the first action. `played` sees the actions."""
+    began, times, rng = time.process_time(), checkpoints(episodes), streams(seed)[0]
+    V_star, longest = optimal_q(model)[0, model.start].max(), 1 + ENTRIES // model.r.size
+    regret = overestimate = 0.0
+    rows = list[dict[str, Any]]()
+
+    @lru_cache(1 + ENTRIES // model.S)
+    def step(h: int, s: int, a: int) -> tuple[Array, float, list[float]]:
+        return model.features[s, a], float(model.r[h, s, a]), model.P[h, s, a].cumsum().tolist()
+
+    for start, end in zip([0, *times[:-1].tolist()], times.tolist(), strict=True):
+        for _, n in stretches(start, end, min(longest, 500)):
+            Q, actions = _play(learner, model, step, rng.random((n, model.H)))
+            values = _greedy_values(model, Q)[:, model.start]
+            regret += float((V_star - values).sum())
+            overestimate += float((Q[:, 0, model.start].max(axis=-1) - values).sum())
+            played(actions)
+            progress(n)
+        rows.append({"regret": regret, "overestimate": overestimate, "Q": Q[-1].copy()})
+    curves = by_name(rows)
+    plans = {"Q": curves.pop("Q")}
+    return LongRun(seed, times, curves, plans, time.process_time() - began)
+
+
+def _play(learner: Any, model: LinearMDP, step: Callable[..., Any], uniforms: Array) -> tuple[Array, Indices]:
+    """As `record_episodes` does, but it keeps only Q and the actions, which is much quicker."""
+    (H, S, A), features = model.r.shape, model.features
+    q_values, Q, actions = offered("q_values", getattr(learner, "q_values", None)), [], []
+    for episode in uniforms.tolist():
+        learner.plan()
+        Q += [np.array(q_values(h, features)) for h in range(H)]
+        s = model.start
+        for h, uniform in enumerate(episode):
+            actions.append(a := checked_action(learner.act(h, features[s]), A))
+            phi, reward, cumulative = step(h, s, a)
+            s = next_state(cumulative, uniform)
+            learner.observe(h, phi, reward, features[s])
+    checked_copy("q_values", Q[0], (S, A))
+    return checked_copy("q_values", Q, (len(Q), S, A)).reshape(-1, H, S, A), np.reshape(actions, (-1, H))
+
+
+def _greedy_values(model: LinearMDP, Q: Array) -> Array:
+    """(K, S): the true value at the first step, of the policy that is greedy for each Q[k]."""
+    policies = (Q.max(axis=-1, keepdims=True) - TIE <= Q).argmax(axis=-1)
+    V = np.zeros((len(Q), model.S))
+    for h in reversed(range(model.H)):
+        V = np.einsum("ksd,kd->ks", model.features[range(model.S), policies[:, h]], model.theta[h] + V @ model.mu[h].T)
+    return V
+
+
+def plain_steps(learner: Any, model: MixtureMDP, *, steps: int, seed: int, progress: Progress = int) -> LongRun:
+    began, times, rng = time.process_time(), checkpoints(steps), streams(seed)[0]
+    (gain, gaps), visits, s = gain_and_gaps(model), np.zeros((model.S, model.A)), model.start
+    episodes, rows, weights = list[dict[str, Any]](), list[dict[str, Any]](), dict[str, float]()
+    for start, end in zip([0, *times[:-1].tolist()], times.tolist(), strict=True):
+        for _, n in stretches(start, end, 2000):
+            for _ in range(n):
+                a = checked_action(learner.act(s), model.A)
+                episode = getattr(learner, "episode", None)
+                if episode is not None and not (episodes and episodes[-1]["start"] == episode.start):
+                    episodes.append({k: np.array(getattr(episode, k)) for k in OF_AN_EPISODE if hasattr(episode, k)})
+                s_next = draw_state(model.P[s, a], rng)
+                learner.observe(s, a, s_next)
+                if (weight := getattr(getattr(learner, "variance", None), "weight", None)) is not None:
+                    weights["weights"] = weights.get("weights", 0) + weight
+                visits[s, a] += 1
+                s = s_next
+            progress(n)
+        regrets = {
+            "regret": (visits * (gain[model.start] - model.rewards)).sum(),
+            "pseudo_regret": (visits * gaps).sum(),
+        }
+        rows.append(regrets | weights | ({"switches": len(episodes)} if episodes else {}))
+    return LongRun(seed, times, by_name(rows), by_name(episodes), time.process_time() - began)

@@ -1,0 +1,96 @@
+"""A sweep's two figures, as SVG that is the same on every run."""
+
+import io
+import itertools
+import math
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from lemmalab.sweeps.cells import Cells
+from lemmalab.sweeps.fits import Fit, margin, measure_of, regrets
+from lemmalab.sweeps.points import Point
+from lemmalab.sweeps.tables import namer
+
+MAX_PANELS, MAX_LINES = 12, 10
+STYLE: Any = {"svg.hashsalt": "lemmalab", "text.parse_math": False, "font.size": 9}  # a name may hold a $
+
+
+def regret_svg(cells: Cells) -> str:
+    """A panel for each model, with each learner's longest run."""
+    panels: dict[Any, dict[Any, Point]] = {}
+    for point in sorted(cells, key=lambda point: point.horizon):
+        panels.setdefault(point.source, {})[point.learner] = point
+    of_model = namer({"model": source.name, **source.arguments} for source in panels)
+    of_learner = namer({"learner": point.learner.name, **point.options} for point in cells)
+    with matplotlib.rc_context(STYLE):
+        figure, axes = _figure(len(panels), "Mean over the seeds, with 95% bands")
+        for ax, (source, points) in zip(axes, panels.items(), strict=False):
+            for point in itertools.islice(points.values(), MAX_LINES):
+                times, values = cells[point][0].times, regrets(cells[point])
+                mean, half = values.mean(axis=0), margin(values)
+                shown = np.where(mean > 1e-9, mean, np.nan)
+                [line] = ax.plot(times, shown, label=of_learner({"learner": point.learner.name, **point.options}))
+                low = np.maximum(shown - half, shown / 10)
+                ax.fill_between(times, low, shown + half, color=line.get_color(), alpha=0.2, linewidth=0)
+                ax.set(xlabel=point.learner.unit, ylabel=measure_of(cells[point]).replace("_", "-"))
+            _finish(ax, of_model({"model": source.name, **source.arguments}), len(points))
+        return _svg(figure)
+
+
+def exponents_svg(cells: Cells, fits: Sequence[Fit]) -> str:
+    """A panel for each variable and theorem."""
+    panels: dict[tuple[str, str, float], list[Fit]] = {}
+    for fit in fits:
+        panels.setdefault((fit.variable, fit.theorem, fit.bound), []).append(fit)
+    name = namer(point.columns for point in cells)
+    with matplotlib.rc_context(STYLE):
+        figure, axes = _figure(len(panels), "Means with 95% intervals, fitted power laws, and the theorem's slope")
+        for ax, ((variable, theorem, bound), own) in zip(axes, panels.items(), strict=False):
+            for fit in own[:MAX_LINES]:
+                [line] = ax.plot(fit.sizes, fit.fitted, label=f"{fit.exponent:z.2f}: {name(fit.fixed)}")
+                ax.errorbar(fit.sizes, fit.values.mean(axis=0), margin(fit.values), fmt=".", color=line.get_color())
+            sizes = np.unique(np.concatenate([fit.sizes for fit in own[:MAX_LINES]]))
+            above = max((fit.values.mean(axis=0) / fit.sizes**bound).max() for fit in own[:MAX_LINES])
+            ax.plot(sizes, 1.5 * above * sizes**bound, "k--", label=f"{bound:g}: {theorem} (slope only)")
+            ax.set(xlabel=variable, ylabel="regret")
+            _finish(ax, f"Exponent in {variable}", len(own))
+            if len(sizes) <= 8:
+                ax.set_xticks(sizes)
+        return _svg(figure)
+
+
+def _figure(panels: int, title: str) -> tuple[Figure, list[Axes]]:
+    shown = min(panels, MAX_PANELS)
+    across = 2 if shown == 4 else min(max(shown, 1), 3)
+    down = max(math.ceil(shown / across), 1)
+    figure = Figure(figsize=(max(4.6 * across, 6), 4.6 * down), layout="constrained")
+    cut = f" (the first {shown} of {panels} panels)" * (panels > shown)
+    figure.suptitle(title + cut if panels else "Nothing to show")
+    return figure, [figure.add_subplot(down, across, i + 1) for i in range(shown)]
+
+
+def _finish(ax: Axes, title: str, lines: int) -> None:
+    ax.set_title(title + f" (the first {MAX_LINES} of {lines} lines)" * (lines > MAX_LINES))
+    ax.set_xscale("log")
+    if any(np.isfinite(line.get_ydata()).any() for line in ax.lines):
+        ax.set_yscale("log")
+    for axis, (low, high) in ((ax.xaxis, ax.get_xlim()), (ax.yaxis, ax.get_ylim())):
+        if axis.get_scale() == "log" and high < 300 * low:
+            axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high > 5 * low else range(1, 10)))
+        axis.set_major_formatter(FuncFormatter(lambda value, _: re.sub(r"e\+0?", "e", f"{value:.4g}")))
+        axis.set_minor_formatter(NullFormatter())
+    ax.grid(alpha=0.3)
+    ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.17), fontsize=8, frameon=False)
+
+
+def _svg(figure: Figure) -> str:
+    text = io.StringIO()
+    figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
+    return text.getvalue()

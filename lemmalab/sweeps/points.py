@@ -1,0 +1,120 @@
+"""One point of a grid: a model, a learner with its options, and a horizon."""
+
+import dataclasses
+import hashlib
+import inspect
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from lemmalab.claims.fields import Count, one_of, plain, read_arguments
+from lemmalab.errors import CannotJudge, InputError, described
+from lemmalab.mdp import LinearMDP, MixtureMDP
+from lemmalab.mdp.families import FAMILIES
+from lemmalab.mdp.fields import read_model
+from lemmalab.runs.long.learners import LEARNERS, Learner
+from lemmalab.runs.long.record import MAX_HORIZON, LongRun, Progress
+
+Horizon = Annotated[Count, Field(le=MAX_HORIZON)]
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A family with its arguments, or a file's model."""
+
+    name: str
+    arguments: dict[str, Any]  # defaults included
+    stored: LinearMDP | MixtureMDP | None = None
+
+    @classmethod
+    def of_family(cls, name: object, given: Mapping[str, Any]) -> "Source":
+        family = one_of("the family", name, FAMILIES)
+        return cls(family, _defaults(FAMILIES[family]) | _read(family, FAMILIES[family], given))
+
+    @classmethod
+    def of_file(cls, path: Path, name: str) -> "Source":
+        return cls(name, {}, read_model(path))
+
+    def build(self) -> LinearMDP | MixtureMDP:
+        try:
+            return self.stored or FAMILIES[self.name](**self.arguments)
+        except InputError as error:
+            raise InputError(f"{label(self.name, self.arguments)}: {error}") from None
+
+    @cached_property
+    def kind(self) -> str:
+        return self.build().kind
+
+    @cached_property
+    def identity(self) -> dict[str, Any]:
+        """A file's model is known by its content, so that one that is edited is run again."""
+        if self.stored:
+            return {"sha256": hashlib.sha256(json.dumps(plain(self.stored)).encode()).hexdigest()}
+        return {"name": self.name} | _changed(self.arguments, FAMILIES[self.name])
+
+
+def read_learner(name: object, given: Mapping[str, Any]) -> Learner:
+    cls = LEARNERS[one_of("the learner", name, LEARNERS)]
+    return cls(**_read(cls.name, cls, given))
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    source: Source
+    learner: Learner
+    horizon: int
+
+    @property
+    def options(self) -> dict[str, Any]:
+        learner: Any = self.learner
+        return dataclasses.asdict(learner)
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """Defaults are left out, so that a release can add an option and still find the cells of the last."""
+        learner = {"name": self.learner.name} | _changed(self.options, type(self.learner))
+        return {"model": self.source.identity, "learner": learner, "horizon": self.horizon}
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        model, learner = {"model": self.source.name, **self.source.arguments}, {"learner": self.learner.name}
+        return model | learner | self.options | {"horizon": self.horizon}
+
+    def run(self, seeds: Sequence[int], progress: Progress = int) -> list[LongRun]:
+        try:
+            return self.learner.run(self.source.build(), self.horizon, seeds, progress)
+        except CannotJudge as lack:
+            remedy = ". The plain engine runs the learner itself" * (self.options.get("engine") == "compiled")
+            raise InputError(f"{lack}{remedy}") from None
+        except (ArithmeticError, RuntimeError) as error:  # the planner gave up
+            raise InputError(f"the run stopped with {described(error)}") from None
+
+
+def label(name: str, settings: Mapping[str, Any]) -> str:
+    shown = [
+        f"{key}={value:.7g}" if isinstance(value, float) else f"{key}={value}"
+        for key, value in settings.items()
+        if value is not None
+    ]
+    return " ".join([name, *shown]).strip()
+
+
+def _read(name: str, function: Callable[..., Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    try:
+        return read_arguments(function, dict(given))
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def _defaults(function: Callable[..., Any]) -> dict[str, Any]:
+    return {name: parameter.default for name, parameter in inspect.signature(function).parameters.items()}
+
+
+def _changed(values: Mapping[str, Any], function: Callable[..., Any]) -> dict[str, Any]:
+    defaults = _defaults(function)
+    return {name: value for name, value in values.items() if value != defaults[name]}

@@ -1,0 +1,109 @@
+"""A sweep as tidy CSV, and as text."""
+
+import csv
+import io
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from lemmalab.report import wording
+from lemmalab.report.terminal import columns
+from lemmalab.sweeps.cells import Cells
+from lemmalab.sweeps.fits import Fit, margin, measure_of, regrets
+from lemmalab.sweeps.points import label
+
+MAX_ROWS_SHOWN = 40
+NAMES = ("model", "learner")
+
+Row = Mapping[str, Any]
+
+
+def runs_csv(cells: Cells) -> str:
+    """A row for each cell and checkpoint."""
+    settings = {point: point.columns for point in cells}
+    curves = (name for own in cells.values() for cell in own for name in cell.curves)
+    rows = (
+        settings[point] | {"seed": cell.seed, "time": time} | {name: curve[i] for name, curve in cell.curves.items()}
+        for point, own in cells.items()
+        for cell in own
+        for i, time in enumerate(cell.times)
+    )
+    return _csv([*_keys(settings.values()), "seed", "time", *dict.fromkeys(curves)], rows)
+
+
+def exponents_csv(fits: Sequence[Fit]) -> str:
+    names = ["variable", "from", "to", "seeds", "exponent", "low", "high", "theorem", "theorem_exponent"]
+
+    def row(fit: Fit) -> Row:
+        found = fit.exponent, *fit.interval
+        values = fit.variable, *fit.sizes[[0, -1]].tolist(), len(fit.values), *found, fit.theorem, fit.bound
+        return fit.fixed | dict(zip(names, values, strict=True))
+
+    return _csv([*_keys(fit.fixed for fit in fits), *names], map(row, fits))
+
+
+def _keys(rows: Iterable[Row]) -> list[str]:
+    return list(dict.fromkeys(key for row in rows for key in row))
+
+
+def _csv(names: Sequence[str], rows: Iterable[Row]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(names)
+    writer.writerows([_cell(row.get(name)) for name in names] for row in rows)
+    return text.getvalue()
+
+
+def _cell(value: object) -> object:
+    """A file's name must not reach a spreadsheet as a formula."""
+    if isinstance(value, str):
+        return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + wording.text(value)
+    return None if isinstance(value, float) and math.isnan(value) else value
+
+
+def namer(rows: Iterable[Row]) -> Callable[[Row], str]:
+    """Names a row by its model and learner, and by those of its settings that differ among that learner's rows."""
+    seen: dict[tuple[str | None, str], set[Any]] = {}
+    for row in rows:
+        for key, value in row.items():
+            seen.setdefault((row.get("learner"), key), set()).add(value)
+
+    def name(row: Row) -> str:
+        varying = {k: v for k, v in row.items() if len(seen.get((row.get("learner"), k), ())) > 1 and k not in NAMES}
+        return wording.text(label(", ".join(row[key] for key in NAMES if key in row), varying))
+
+    return name
+
+
+def summary(cells: Cells, fits: Sequence[Fit]) -> list[str]:
+    name = namer(point.columns for point in cells)
+    rows = []
+    for point, own in cells.items():
+        final = regrets(own)[:, -1]
+        figures = f"{final.mean():,.1f}", _unless_nan(float(margin(final)), "{:,.1f}")
+        rows.append([name(point.columns), measure_of(own).replace("_", "-"), str(len(own)), *figures])
+    lines = _table(["setting", "measure", "seeds", "mean", "± 95%"], rows, text_columns=2)
+    if fits:
+        header = ["in", "setting", "range", "exponent", "95% interval", "theorem's"]
+        lines += ["", *_table(header, [[f.variable, name(f.fixed), *_figures(f)] for f in fits], text_columns=2)]
+        lines += [
+            "",
+            "A theorem's exponent is that of an upper bound, at the theory's radius and without its logarithms.",
+            "It bounds the worst model, so the regret on one family may grow faster for a while and stay far below it.",
+        ]
+    return lines
+
+
+def _figures(fit: Fit) -> list[str]:
+    low, high = fit.interval
+    span, interval = f"{fit.sizes[0]:,.12g} to {fit.sizes[-1]:,.12g}", _unless_nan(low, f"{{:z.2f}} to {high:z.2f}")
+    return [span, f"{fit.exponent:z.2f}", interval, f"{fit.bound:g}"]
+
+
+def _unless_nan(value: float, form: str) -> str:
+    return "-" if math.isnan(value) else form.format(value)
+
+
+def _table(header: list[str], rows: list[list[str]], *, text_columns: int) -> list[str]:
+    more = [f"… and {len(rows) - MAX_ROWS_SHOWN:,} more, in the CSV files"] * (len(rows) > MAX_ROWS_SHOWN)
+    return columns([header, *rows[:MAX_ROWS_SHOWN]], right=range(text_columns, len(header))) + more
