@@ -23,7 +23,7 @@ TIE = 1e-10  # values this close are equal: rounding would otherwise choose, and
 
 def width(phi: Array, Lambda_inverse: Array) -> Array:
     """‖φ‖ in the norm of Λ⁻¹, for each feature along the last axis of phi."""
-    squared: Array = np.vecdot(np.dot(phi, Lambda_inverse), phi)
+    squared: Array = np.vecdot(phi.dot(Lambda_inverse), phi)
     return np.sqrt(squared)
 
 
@@ -96,8 +96,9 @@ class LSVIUCB:
 
     def q_values(self, h: int, features: Array) -> Array:
         """Line 6: Q_h for features of shape (..., A, d)."""
+        features = np.asarray(features)
         bonus = self.beta * width(features, self._Lambda_inverse[h])
-        Q: Array = np.minimum(np.dot(features, self.w[h]) + bonus, self.H)
+        Q: Array = np.minimum(features.dot(self.w[h]) + bonus, self.H)
         return Q
 
     def act(self, h: int, features: Array) -> int:

@@ -46,4 +46,4 @@ def speed_up(radius_factor, seed=0):
             for x in rng.choice(directions, SAMPLE):
                 program(x)
             ours, naive = ours + seconds, naive + (time.process_time() - began) / SAMPLE * len(directions)
-    return naive / ours, ours / len(plans), naive / len(plans)
+    return naive / ours

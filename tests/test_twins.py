@@ -3,6 +3,7 @@
 import pytest
 from faults import FAULTS, LSVI, VTR, edited, learner_from
 from support import built_in, tightened
+from test_long_rows import LONG_TWINS
 
 from lemmalab.claims.discovery import built_in_claims
 from lemmalab.evidence.judge import judge
@@ -80,6 +81,7 @@ def test_a_learner_that_never_switches_does_not_pass():
 def test_every_claim_has_a_twin_or_is_an_erratum():
     twinned = {*SMALLER_CONSTANTS, *(row[:2] for row in FAULTY_LEARNERS)}
     twinned |= {(id, "printed") for faults in FAULTS.values() for id, _ in faults.values()}
+    twinned |= {*LONG_TWINS, ("vtr.thm5.1", "printed"), ("vtr.thm5.1", "repaired")}  # in test_long_rows.py
     assert twinned == {(claim.id, claim.reading) for claim in built_in_claims() if not claim.erratum}
 
 

@@ -53,18 +53,20 @@ def plain_episodes(
 def _play(learner: Any, model: LinearMDP, step: Callable[..., Any], uniforms: Array) -> tuple[Array, Indices]:
     """As `record_episodes` does, but it keeps only Q and the actions, which is much quicker."""
     (H, S, A), features = model.r.shape, model.features
-    q_values, Q, actions = offered("q_values", getattr(learner, "q_values", None)), [], []
-    for episode in uniforms.tolist():
+    q_values, by_state = offered("q_values", getattr(learner, "q_values", None)), list(features)
+    Q, actions = np.empty((len(uniforms), H, S, A)), []
+    for k, episode in enumerate(uniforms.tolist()):
         learner.plan()
-        Q += [np.array(q_values(h, features)) for h in range(H)]
+        for h in range(H):
+            Q[k, h] = values = q_values(h, features)
         s = model.start
         for h, uniform in enumerate(episode):
-            actions.append(a := checked_action(learner.act(h, features[s]), A))
+            actions.append(a := checked_action(learner.act(h, by_state[s]), A))
             phi, reward, cumulative = step(h, s, a)
             s = next_state(cumulative, uniform)
-            learner.observe(h, phi, reward, features[s])
-    checked_copy("q_values", Q[0], (S, A))
-    return checked_copy("q_values", Q, (len(Q), S, A)).reshape(-1, H, S, A), np.reshape(actions, (-1, H))
+            learner.observe(h, phi, reward, by_state[s])
+    checked_copy("q_values", values, (S, A))
+    return checked_copy("q_values", Q, Q.shape), np.reshape(actions, (-1, H))
 
 
 def _greedy_values(model: LinearMDP, Q: Array) -> Array:

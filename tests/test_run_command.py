@@ -1,0 +1,97 @@
+"""`lemmalab run`."""
+
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from lemmalab.algorithms import variants
+from lemmalab.claims.fields import plain
+from lemmalab.cli import app
+from lemmalab.mdp import families, validate
+
+
+def run(*words):
+    return CliRunner().invoke(app, ["run", *map(str, words)])
+
+
+def figures(*words):
+    result = run(*words, "--json")
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)
+
+
+@pytest.fixture
+def model(tmp_path):
+    (file := tmp_path / "model.json").write_text(json.dumps(plain(families.simplex())))
+    return file
+
+
+def test_the_engines_and_any_number_of_jobs_give_one_regret(model):
+    words = ["lsvi-ucb", "--model", model, "--episodes", 300, "--beta", 2, "--seeds", 3]
+    compiled, plainly, parallel = figures(*words), figures(*words, "--engine", "plain"), figures(*words, "--jobs", 2)
+    assert compiled["regrets"] == parallel["regrets"] == pytest.approx(plainly["regrets"])
+    assert len(set(compiled["regrets"])) == 3
+    assert compiled["regret"] == pytest.approx(sum(compiled["regrets"]) / 3)
+    assert compiled["seconds"] > 0
+    assert figures(*words[:-2], "--seed", 2)["regret"] == compiled["regrets"][2]
+
+
+@pytest.mark.parametrize("option", ["hoeffding", "Bernstein"])
+def test_so_do_those_of_ucrl2_vtr(option):
+    words = ["UCRL2-VTR", "--model", "hard:d=3,D=4", "--steps", "2e3", "--option", option, "--radius-factor", 0.1]
+    assert figures(*words)["regret"] == pytest.approx(figures(*words, "--engine", "plain")["regret"])
+
+
+def test_with_no_bonus_it_takes_the_lure_for_ever():
+    """Instance 0 opens with action 2, and ties go to action 0."""
+    found = figures("lsvi-ucb", "--model", "lock", "--episodes", 100, "--beta", 0)
+    assert (found["regret"], found["optimism"]) == (pytest.approx(90), None)
+
+
+def test_a_model_may_come_from_an_instance_file_as_windows_saves_it(model):
+    words = ["lsvi-ucb", "--episodes", 50, "--model"]
+    clean = figures(*words, model)["regret"]
+    instance = {"claim": "lsvi.B5", "Inputs": {"Model": json.loads(model.read_text()) | {"kind": "Linear"}, "beta": 1}}
+    model.write_text(json.dumps(instance, indent=1), encoding="utf-8-sig", newline="\r\n")
+    assert figures(*words, model)["regret"] == figures(*words, "simplex")["regret"] == clean
+
+
+@pytest.mark.parametrize("family", families.FAMILIES)
+def test_every_family_meets_the_assumptions_and_runs(family):
+    validate(built := families.FAMILIES[family]())
+    words = ["lsvi-ucb", "--episodes"] if built.kind == "linear" else ["ucrl2-vtr", "--steps"]
+    assert "\nregret " in run(*words, 5, "--model", family).stdout
+
+
+def test_a_changed_learner_runs_only_in_the_plain_engine():
+    words = ["lsvi-ucb", "--model", "simplex", "--episodes", 200, "--beta", 2]
+    mine = [*words, "--algorithm", f"lsvi-ucb={variants.__file__}:StepCapped"]
+    refused = run(*mine)
+    assert refused.exit_code == 2
+    assert "does not agree" in refused.stderr
+    assert figures(*mine, "--engine", "plain")["regret"] != figures(*words)["regret"]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("lsvi --model simplex --episodes 5", "Did you mean lsvi-ucb?"),
+        ("lsvi-ucb --model simplex", "--episodes 1e6"),
+        ("lsvi-ucb --model simplex --steps 5", "as --episodes"),
+        ("lsvi-ucb --model simplex --episodes 0", "episodes='0'"),
+        ("lsvi-ucb --model simplex --episodes 1e12", "100000000000"),
+        ("lsvi-ucb --model simplex --episodes 5 --beta -1", "'-1' must be a number from 0"),
+        ("lsvi-ucb --model simplex --episodes 5 --engine fast", "'plain' or 'compiled'"),
+        ("lsvi-ucb --model simplex --episodes 5 --option bernstein", "unknown key 'option'"),
+        ("lsvi-ucb --model hard --episodes 5", "needs a linear model"),
+        ("lsvi-ucb --model simplx --episodes 5", "Did you mean simplex?"),
+        ("lsvi-ucb --model simplex:d --episodes 5", "NAME=VALUE"),
+        ("lsvi-ucb --model simplex:S=100000 --episodes 5", "the limit is"),
+        ("ucrl2-vtr --model hard:gap=0.9 --steps 5", "gap=0.9 must lie"),
+    ],
+)
+def test_bad_arguments_are_named(words, message):
+    result = run(*words.split())
+    assert result.exit_code == 2
+    assert message in result.stderr
