@@ -7,6 +7,9 @@ import pytest
 
 from lemmalab import maths, mdp, runs, spaces
 from lemmalab.claims.discovery import built_in_claims
+from lemmalab.cli.running import MEANINGS
+from lemmalab.mdp.families import FAMILIES
+from lemmalab.sweeps.spec import read_sweep
 
 ROOT = Path(__file__).parents[1]
 
@@ -45,6 +48,13 @@ def test_the_recorder_example_runs(capsys):
 def test_the_table_of_results_has_every_row(name):
     shown = re.findall(r"^\W*([\w.-]+)\W+(printed|repaired)[ |]+(theory|calibrated|-) ", page(name), flags=re.MULTILINE)
     assert shown == [(c.id, c.reading, regime or "-") for c in built_in_claims() for regime in c.regimes]
+
+
+def test_the_sweeps_page_has_a_valid_grid_and_every_family_and_measure(tmp_path):
+    (tmp_path / "grid.toml").write_text(re.findall(r"```toml\n(.*?)```", page("docs/sweeps.md"), flags=re.DOTALL)[0])
+    assert len(read_sweep(tmp_path / "grid.toml").points) == 12
+    assert not [name for name in FAMILIES if f"| `{name}` |" not in page("docs/sweeps.md")]
+    assert not [name for name in MEANINGS if f"`{name}`" not in page("docs/long-runs.md")]
 
 
 def test_every_exported_name_is_documented():
