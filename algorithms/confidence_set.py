@@ -11,6 +11,7 @@ from scipy import linalg, sparse
 Array = NDArray[np.float64]
 
 NEGLIGIBLE = 1e-8  # a singular value or a slope this small, relative to the features, is rounding
+LONGEST_AXIS = 100  # the solver's error grows with the axes, and must not pass on to later, smaller sets
 REMEMBERED = 20_000  # directions, with their solutions
 
 
@@ -118,7 +119,7 @@ class ConfidenceSet:
                 gradient = x @ self._axes
                 z = self._best_valid(gradient / _length(gradient))
                 theta = self._middle + self._axes @ z
-                if _length(z) < 0.99 * self._reach:
+                if _length(z) < 0.99 * self._reach and np.abs(self._axes).max() <= LONGEST_AXIS:
                     _remember(self._valid.best, name, theta)
             _remember(self._solved, name, theta)
         return self._solved[name]

@@ -34,7 +34,7 @@ def extended_value_iteration(
     u = np.zeros(len(rewards))
     for _ in range(max_sweeps):
         phi_u = u @ features  # (S, A, d)
-        Q = plausible.backup(rewards, phi_u, margin=epsilon / 10)
+        Q = _backup(plausible, rewards, phi_u, margin=epsilon / 10)
         change = Q.max(axis=1) - u
         if np.ptp(change) < epsilon:
             return OptimisticValues(u=u, Q=Q, gain=float(change.max() + change.min()) / 2)
@@ -44,3 +44,11 @@ def extended_value_iteration(
         f"extended value iteration did not stop in {max_sweeps} sweeps: the change has span {np.ptp(change):.3g}, "
         f"above epsilon={epsilon:.3g}. The set may hold no communicating model; if it does, raise max_sweeps"
     )
+
+
+def _backup(plausible: ConfidenceSet, rewards: Array, phi_u: Array, *, margin: float) -> Array:
+    """`backup` is a shortcut for `maximiser`. A set that redefines only that one is asked for each state and action."""
+    owner = next((cls for cls in type(plausible).__mro__ if {"backup", "maximiser"} & vars(cls).keys()), object)
+    if "backup" in vars(owner):
+        return plausible.backup(rewards, phi_u, margin=margin)
+    return rewards + np.array([[plausible.maximiser(x) @ x for x in row] for row in phi_u])

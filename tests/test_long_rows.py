@@ -167,3 +167,26 @@ def test_a_fault_of_the_compiled_engine_fails_the_row(monkeypatch):
 def test_the_quick_profile_leaves_them_to_the_default():
     result = judge(CLAIMS.regret, "theory", profile="quick")
     assert (result.verdict, result.reason) == ("not-run", "it is left to the default profile")
+
+
+def test_agreeing_on_one_model_does_not_make_up_for_differing_on_another():
+    unsigned = [(LSVI, "features = np.asarray(features)", "features = np.abs(features)")]
+    short = [
+        replace(e, inputs=e.inputs | {"episodes": st.just(2000), "beta": st.just(9.0)})
+        for e in CLAIMS.regret.experiments
+    ]
+    claim = replace(built_in("lsvi.B5", "repaired"), experiments=short)
+    assert "a compiled engine stood in" in judge(claim, "theory").reason
+    with learners_replaced({"lsvi-ucb": learner_from("lsvi-ucb", edited(unsigned))}):
+        result = judge(claim, "theory")
+    assert (result.verdict, result.informative) == ("not-run", 24)
+
+
+def test_the_plain_engine_charges_a_learner_for_what_it_plays():
+    class Idle(variants.LSVIUCB):
+        def act(self, h, features):
+            return 1
+
+    lock = mdp.combination_lock(combination=[0, 0], actions=2)
+    with learners_replaced({"lsvi-ucb": Idle}):
+        assert CLAIMS.regret(lock, 200, beta=0.01, engine="plain").lhs == pytest.approx(200 * 0.9)

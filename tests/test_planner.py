@@ -121,3 +121,17 @@ def test_the_rigorous_inner_maximum_agrees_with_the_cone_program(radius):
         with balls.active():
             rigorous = in_floats(OnASegment(*map(balls.inputs, problem))(balls.inputs(x)))
         assert rigorous == pytest.approx(ByConeProgram(*problem)(x), abs=1e-6)
+
+
+def test_a_set_that_redefines_only_its_maximiser_is_obeyed():
+    model = mdp.river_swim(states=3)
+
+    class Known(ConfidenceSet):
+        def __init__(self):
+            pass
+
+        def maximiser(self, x):
+            return model.theta
+
+    values = extended_value_iteration(model.features, model.rewards, Known(), epsilon=1e-6)
+    assert values.gain == pytest.approx(mdp.gain_and_bias(model, mdp.optimal_policy(model))[0][0], abs=1e-6)

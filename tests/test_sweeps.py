@@ -181,7 +181,8 @@ def test_the_interval_covers_a_true_exponent_and_widens_where_no_power_law_fits(
         noise = rng.lognormal(0, 0.3, (8, 1)) * rng.lognormal(0, 0.1, (8, len(sizes)))  # a seed serves every size
         return Fit("d", {}, sizes, means * noise, "", 1).interval
 
-    for these in (sizes, sizes[:2]):
+    assert np.isnan(interval(sizes[:2], sizes[:2])).all()
+    for these in (sizes, sizes[:3]):
         ends = np.array([interval(these**1.5, these) for _ in range(400)])
         assert 0.92 < ((ends[:, 0] < 1.5) & (ends[:, 1] > 1.5)).mean() < 0.995
         assert np.median(np.diff(ends)) < 0.5

@@ -39,6 +39,7 @@ class Experiment:
     in_quick scales both once more in the quick profile, which is for edits to a learner. 0 leaves the experiment out.
     deep_only leaves it to the deep profile.
     together is shown all the runs of a claim with a failure rate beforehand, where they are cheaper to compute at once.
+    stand_in says what ran for the learner under test. The row repeats it, and is not-run if that was refused.
     vacuous gives the reason why no case is expected to be informative. Without it, a vacuous row fails.
     """
 
@@ -55,6 +56,7 @@ class Experiment:
     deep_only: bool = False
     together: Callable[[Sequence[dict[str, Any]]], object] | None = None
     vacuous: str = ""
+    stand_in: str = ""
 
     def share(self, profile: str) -> float:
         """Of its effort, in this profile."""

@@ -114,4 +114,5 @@ class Result(BaseModel):
     counterexample: Example | None  # the smallest instance that violates the claim, or that left it undecided
     unaided: Unaided | None = None
     necessity: list[Necessity] = []
+    left_out: list[str] = []  # the experiments that wait for a deeper profile
     replay: str = ""

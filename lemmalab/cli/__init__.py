@@ -112,7 +112,7 @@ def run(
     radius_factor: Annotated[str | None, _of("ucrl2-vtr", "C", "scales the theory's radii.")] = None,
     epsilon: Annotated[str | None, _of("ucrl2-vtr", "E", "the planner's accuracy; 1/√T by default.")] = None,
     ridge: Annotated[str | None, _of("Both", "LAMBDA", "1 by default for lsvi-ucb, and 1/B² for ucrl2-vtr.")] = None,
-    engine: Annotated[str | None, _of("Both", "NAME", "compiled (the default), or plain for the class itself.")] = None,
+    engine: Annotated[str | None, _of("Both", "NAME", "compiled, or plain (the default with --algorithm).")] = None,
     algorithm: Annotated[
         list[str] | None, typer.Option(metavar="ROLE=FILE:CLASS", help="Run this class in that role.")
     ] = None,

@@ -17,6 +17,7 @@ from lemmalab.errors import InputError, suggestion
 from lemmalab.mdp.families import FAMILIES
 from lemmalab.report import wording
 from lemmalab.report.terminal import columns
+from lemmalab.runs.long.learners import COMPARED
 from lemmalab.runs.long.record import LongRun, Progress
 from lemmalab.runs.roles import learners_replaced, load_learners
 from lemmalab.sweeps.fits import margin
@@ -50,7 +51,7 @@ LARGEST = ("coverage", "variance_error", "bellman_error", "optimism", "gap_gaine
 def run_and_show(
     name: str, model: str, options: dict[str, str], seeds: range, classes: Sequence[str], *, jobs: int, as_json: bool
 ) -> None:
-    point = _point(name, model, options)
+    point = _point(name, model, ({"engine": "plain"} if classes else {}) | options)
     if others := load_learners(classes).keys() - {point.learner.name}:
         raise InputError(f"--algorithm names the role {others.pop()}, but this is a run of {point.learner.name}")
     with progress(point.horizon * len(seeds), point.learner.unit) as advance:
@@ -86,7 +87,10 @@ def _source(model: str) -> Source:
         pairs = [size.partition("=") for size in sizes.split(",") if size.strip()]
         if not all(equals for _, equals, _ in pairs):
             raise InputError(f"--model {model}: sizes are NAME=VALUE with commas between, as in simplex:d=4,H=3")
-        return Source.of_family(family, {key.strip(): value.strip() for key, _, value in pairs})
+        given = {key.strip(): value.strip() for key, _, value in pairs}
+        if len(given) < len(pairs):
+            raise InputError(f"--model {model} gives a size twice; `lemmalab sweep` runs several")
+        return Source.of_family(family, given)
     try:
         return Source.of_file(Path(model), model)
     except InputError as error:
@@ -144,9 +148,10 @@ def _lines(point: Point, figures: dict[str, Any], seconds: float) -> list[str]:
         spread = "at worst" if name in LARGEST else f"± {half:,.{0 if half > 100 else 2}f}" * (n > 1)
         rows.append([name, f"{value:,.1f}" if abs(value) >= 100 else f"{value:.4g}", spread, MEANINGS[name]])
     runs = f"{n} run{'s' * (n > 1)} of {point.horizon:,} {point.learner.unit}"
+    stood_in = f"The compiled engine agreed with the learner on the first {min(point.horizon, COMPARED):,}."
     return [
         f"{label(point.learner.name, point.options)}, on {label(point.source.name, point.source.arguments)}",
-        f"{runs}, in {seconds:.2f} s of CPU time" + ". Means, with 95% intervals:" * (n > 1),
-        "",
+        f"{runs}, in {seconds:.2f} s of CPU time." + f" {stood_in}" * (point.options.get("engine") == "compiled"),
+        "\nMeans, with 95% intervals:" * (n > 1),
         *columns(rows, right={1}),
     ]

@@ -1,6 +1,7 @@
 """From a claim to one row of the report."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from lemmalab.claims.definition import Claim, Experiment
 from lemmalab.claims.result import PASSES, Necessity, Regime, Result, Unaided
@@ -20,9 +21,10 @@ def judge(
     With drop_each, a claim that holds is searched again without each of its hypotheses in turn.
     """
     experiments = [experiment for experiment in claim.experiments if experiment.regime == regime]
-    searched: list[Findings] = []
+    searched, stood_in = list[Findings](), list[Case]()
     for experiment in experiments:
-        searched += conduct(claim, experiment, profile=profile, seed=seed)
+        searched += (own := conduct(claim, experiment, profile=profile, seed=seed))
+        stood_in += [case for found in own for case in found.cases if experiment.stand_in]
         if claim.run and not claim.erratum and any(found.evidence.undecided for found in searched):
             break  # the row cannot pass now, and runs that break down may be slow
     stored = saved(claim) if all(experiment.failure_rate is None for experiment in experiments) else []
@@ -47,7 +49,20 @@ def judge(
                 searched += refuting
                 decision = decide(stored + searched)
     conducted = [experiment for experiment in experiments if experiment.share(profile)]
-    return _result(claim, regime, conducted, decision, stored, searched, necessity)
+    decision = _with_stand_ins(decision, conducted, stood_in)
+    result = _result(claim, regime, conducted, decision, stored, searched, necessity)
+    result.left_out = [experiment.name for experiment in experiments if experiment not in conducted]
+    return result
+
+
+def _with_stand_ins(decision: Decision, experiments: Sequence[Experiment], cases: Sequence[Case]) -> Decision:
+    """A stand-in that is unlike the learner on one model vouches for it on none."""
+    if decision.verdict not in PASSES or not cases:
+        return decision
+    if refused := [case.outcome.reason for case in cases if case.status == "not-run"]:
+        return Decision("not-run", refused[0])
+    remarks = dict.fromkeys(experiment.stand_in for experiment in experiments if experiment.stand_in)
+    return replace(decision, reason="; ".join([decision.reason, *remarks]))
 
 
 def _tightest(findings: Sequence[Findings]) -> Case | None:

@@ -24,6 +24,7 @@ FLOOR = 0.02  # and by this share of its size, which is far above another machin
 class Row(BaseModel):
     verdicts: list[str] = Field(min_length=1)
     figures: dict[str, tuple[FiniteFloat, FiniteFloat]]  # the least and the greatest value seen
+    waits: bool = False  # some of its experiments were left to a deeper profile
 
 
 class Baseline(BaseModel):
@@ -34,7 +35,8 @@ class Baseline(BaseModel):
 
     def text(self) -> str:
         """One row on each line, for a readable diff in version control."""
-        rows = ",\n".join(f"  {json.dumps(name)}: {json.dumps(row.model_dump())}" for name, row in self.rows.items())
+        data = {name: row.model_dump(exclude_defaults=True) for name, row in self.rows.items()}
+        rows = ",\n".join(f"  {json.dumps(name)}: {json.dumps(row)}" for name, row in data.items())
         return f'{json.dumps(self.model_dump(exclude={"rows"}))[:-1]}, "rows": {{\n{rows}\n}}}}\n'
 
 
@@ -54,7 +56,8 @@ def baseline_of(records: Sequence[Record]) -> Baseline:
         each = list(map(_figures, results))
         values = {key: [float(f"{f[key]:.6g}") for f in each] for key in each[0] if all(key in f for f in each)}
         figures = {key: (min(seen), max(seen)) for key, seen in values.items()}
-        rows[name] = Row(verdicts=sorted({result.verdict for result in results}), figures=figures)
+        verdicts = sorted({str(result.verdict) for result in results})
+        rows[name] = Row(verdicts=verdicts, figures=figures, waits=bool(results[0].left_out))
     return Baseline.model_validate({"profile": records[0].profile, "seeds": [r.seed for r in records], "rows": rows})
 
 
@@ -108,8 +111,9 @@ def difference(old: Baseline, new: Baseline, *, spread: Baseline | None = None) 
 
 
 def _needs_depth(lighter: Row, deeper: Row) -> bool:
-    """A row that says something only in the deeper profile has not changed."""
-    return set(lighter.verdicts) <= {"vacuous", "not-run"} and set(deeper.verdicts) <= set(PASSES)
+    """A row whose evidence waits for the deeper profile has not changed."""
+    silent = lighter.waits and set(lighter.verdicts) <= {"vacuous", "not-run"}
+    return silent and set(deeper.verdicts) <= {*PASSES, "vacuous"}
 
 
 def _has_moved(before: tuple[float, float], after: tuple[float, float], lent: tuple[float, float]) -> bool:

@@ -60,17 +60,16 @@ class Fit:
         """95%: the wider of those from the seeds' noise and from the means' scatter about the line.
 
         The first is a jackknife over seeds, which allows for a seed serving every size. Alone it would be far too
-        narrow where the regret follows no power law.
+        narrow where the regret follows no power law. Two sizes cannot show that, so they get no interval.
         """
+        if (spare := len(self.sizes) - 2) == 0:
+            return math.nan, math.nan
         halves, without_each = [], self.values.sum(axis=0) - self.values
         if (without_each > 1e-9).all():
             halves.append((len(self.values) - 1) * float(margin(self._line(without_each)[0])))
-        if (spare := len(self.sizes) - 2) > 0:
-            scatter = (np.log(self.values.mean(axis=0) / self.fitted) ** 2).sum() / spare
-            halves.append(
-                special.stdtrit(spare, 0.975) * math.sqrt(scatter / len(self.sizes)) / np.log(self.sizes).std()
-            )
-        half = float(max(halves, default=math.nan))
+        scatter = (np.log(self.values.mean(axis=0) / self.fitted) ** 2).sum() / spare
+        halves.append(special.stdtrit(spare, 0.975) * math.sqrt(scatter / len(self.sizes)) / np.log(self.sizes).std())
+        half = float(max(halves))
         return self.exponent - half, self.exponent + half
 
 

@@ -83,6 +83,11 @@ def summary(cells: Cells, fits: Sequence[Fit]) -> list[str]:
         figures = f"{final.mean():,.1f}", _unless_nan(float(margin(final)), "{:,.1f}")
         rows.append([name(point.columns), measure_of(own).replace("_", "-"), str(len(own)), *figures])
     lines = _table(["setting", "measure", "seeds", "mean", "± 95%"], rows, text_columns=2)
+    if capped := sum(all(cell.curves.get("capped", [0])[-1] > 0.99 for cell in own) for own in cells.values()):
+        lines += [
+            "",
+            f"In {capped} of these settings over 99% of the Q values were at the cap H, so little was learnt.",
+        ]
     if fits:
         header = ["in", "setting", "range", "exponent", "95% interval", "theorem's"]
         lines += ["", *_table(header, [[f.variable, name(f.fixed), *_figures(f)] for f in fits], text_columns=2)]

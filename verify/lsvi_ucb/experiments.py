@@ -11,6 +11,7 @@ from lemmalab.arithmetic.border import in_floats
 from lemmalab.claims.definition import Experiment, Input
 from lemmalab.mdp import LinearMDP
 from lemmalab.mdp.strategies import linear_mdps
+from lemmalab.runs.long.cases import STAND_IN
 from lemmalab.runs.radius import P, theory_radius
 
 from .long_runs import Long, compile_together
@@ -89,6 +90,7 @@ def compiled(name: str, model: LinearMDP, episodes: int, *, effort: float, deep_
         in_quick=0,
         deep_only=deep_only,
         together=compile_together,
+        stand_in=STAND_IN,
     )
 
 

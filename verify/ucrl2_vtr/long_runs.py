@@ -15,7 +15,7 @@ from lemmalab.mdp.fields import MixtureModel
 from lemmalab.mdp.named import ladder
 from lemmalab.runs.environment import streams
 from lemmalab.runs.long.agreement import check_vtr
-from lemmalab.runs.long.cases import Engine, Kept, compared_length, only_in_floats
+from lemmalab.runs.long.cases import STAND_IN, Engine, Kept, compared_length, only_in_floats
 from lemmalab.runs.long.plain import plain_steps
 from lemmalab.runs.long.record import LongRun
 from lemmalab.runs.setting import P, Setting
@@ -78,6 +78,7 @@ def compiled_runs(*, failure_rate: float = P) -> list[Experiment]:
             shared=True,
             in_quick=0,
             deep_only=deep_only,
+            stand_in=STAND_IN,
         )
 
     signs = [1, -1, 1, 1, -1, -1, 1]

@@ -41,7 +41,8 @@ def check_lsvi(model: LinearMDP, *, episodes: int, beta: float, ridge: float, gr
         return batch.run(episodes, wishes=actions)[0]
 
     run, actions = _of_the_learner("lsvi-ucb", (model, episodes, beta, ridge, growth, seed), plain)
-    _compare("lsvi-ucb", run, compiled, f"at β = {beta:.4g}")
+    rounding = 1e-13 * episodes / ridge  # the plain learner inverts a Gram matrix of this condition
+    _compare("lsvi-ucb", run, compiled, f"at β = {beta:.4g}", rounding=rounding)
 
 
 def check_vtr(model: MixtureMDP, told: Setting, *, steps: int, seed: int = 0) -> None:
@@ -67,19 +68,20 @@ def _of_the_learner(role: str, key: object, run: Callable[[Any, Callable[..., An
         raise CannotJudge(f"the compiled run could not be compared with the learner: {fault}") from None
 
 
-def _compare(role: str, plain: LongRun, compiled: Callable[[], LongRun], setting: str) -> None:
+def _compare(role: str, plain: LongRun, compiled: Callable[[], LongRun], setting: str, *, rounding: float = 0) -> None:
     """An error in the compiled engine passes through: it is ours, and must fail the row."""
     if plain not in _COMPARED:
-        _COMPARED[plain] = first_difference(role, plain, compiled())
+        _COMPARED[plain] = first_difference(role, plain, compiled(), rounding=min(rounding, 1e-4))
     if difference := _COMPARED[plain]:
         raise CannotJudge(f"the compiled run does not agree with the learner: {setting}, {difference}")
 
 
-def first_difference(role: str, plain: LongRun, compiled: LongRun) -> str:
+def first_difference(role: str, plain: LongRun, compiled: LongRun, *, rounding: float = 0) -> str:
     """In words, or nothing if they agree in all that the plain run shows."""
     if missing := [name for name in NEEDED[role] if name not in plain.plans]:
         return f"it does not offer `episode.{missing[0]}`"
     unit, found = "episode" if role == "lsvi-ucb" else "step", []
+    tolerance = max(TOLERANCES[role], rounding)
     for kind in ("plans", "curves"):
         times = compiled.plans.get("start", plain.times) if kind == "plans" else plain.times
         for name, own in getattr(plain, kind).items():
@@ -88,7 +90,7 @@ def first_difference(role: str, plain: LongRun, compiled: LongRun) -> str:
                 if ours.shape != theirs.shape:
                     return f"its {name} has shape {theirs.shape}, and not {ours.shape}"
                 apart = np.abs(ours - theirs)
-                if not apart.max() <= (0 if name == "start" else TOLERANCES[role] * max(1, np.abs(ours).max())):
+                if not apart.max() <= (0 if name == "start" else tolerance * max(1, np.abs(ours).max())):
                     values = f"{theirs.flat[apart.argmax()]:.9g} against {ours.flat[apart.argmax()]:.9g}"
                     found.append((time, f"by {unit} {time:,} its {name} is {values}"))
                     break

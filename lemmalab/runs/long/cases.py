@@ -12,6 +12,7 @@ from lemmalab.runs.long.record import MAX_HORIZON, LongRun
 
 Engine = Annotated[Literal["plain", "compiled"], BeforeValidator(lambda word: str(word).strip().casefold())]
 
+STAND_IN = "a compiled engine stood in for the learner, with which it agreed on the first thousandth of a run or more"
 RUNS_KEPT = 2000  # of a few kilobytes each
 
 

@@ -10,6 +10,7 @@ from pydantic import PlainValidator
 from lemmalab.claims.fields import NonNegative, Positive, read_number
 from lemmalab.errors import InputError
 from lemmalab.mdp import LinearMDP, MixtureMDP
+from lemmalab.mdp.average_reward import gain_and_gaps
 from lemmalab.runs.environment import streams
 from lemmalab.runs.long.agreement import check_lsvi, check_vtr
 from lemmalab.runs.long.cases import Engine
@@ -116,6 +117,7 @@ class VTR:
 
     def run(self, model: MixtureMDP, horizon: int, seeds: Sequence[int], progress: Progress) -> list[LongRun]:
         told = Setting.of(model, self.option, horizon, self.ridge, self.epsilon, self.radius_factor)
+        gain_and_gaps(model)  # a model that is too ill-conditioned for the regret is not the learner's fault
         if self.engine == "compiled":
             from lemmalab.runs.long.compiled_vtr import CompiledVTR
 

@@ -24,12 +24,18 @@ def plain_episodes(
     episodes: int,
     seed: int,
     progress: Progress = int,
-    played: Callable[[Indices], object] = len,
+    played: Callable[[Indices], object] | None = None,
 ) -> LongRun:
-    """The regret is that of each episode's greedy policy, with ties to the first action. `played` sees the actions."""
+    """The regret is that of each episode's greedy policy, with ties to the first action, if that is what was played.
+
+    Otherwise it is the sum of the played actions' gaps, whose mean is the regret of any learner. A caller who takes
+    the actions, through `played`, gets the greedy policy's in either case.
+    """
     began, times, rng = time.process_time(), checkpoints(episodes), streams(seed)[0]
-    V_star, longest = optimal_q(model)[0, model.start].max(), 1 + ENTRIES // model.r.size
-    regret = overestimate = 0.0
+    Q_star, longest, steps = optimal_q(model), 1 + ENTRIES // model.r.size, np.arange(model.H)
+    V_star = Q_star.max(axis=-1)
+    regret = gaps = promised = 0.0
+    is_greedy = True
     rows = list[dict[str, Any]]()
 
     @lru_cache(1 + ENTRIES // model.S)
@@ -38,41 +44,46 @@ def plain_episodes(
 
     for start, end in zip([0, *times[:-1].tolist()], times.tolist(), strict=True):
         for _, n in stretches(start, end, min(longest, 500)):
-            Q, actions = _play(learner, model, step, rng.random((n, model.H)))
-            values = _greedy_values(model, Q)[:, model.start]
-            regret += float((V_star - values).sum())
-            overestimate += float((Q[:, 0, model.start].max(axis=-1) - values).sum())
-            played(actions)
+            Q, states, actions = _play(learner, model, step, rng.random((n, model.H)))
+            policies = (Q.max(axis=-1, keepdims=True) - TIE <= Q).argmax(axis=-1)
+            regret += float((V_star[0, model.start] - _values(model, policies)[:, model.start]).sum())
+            gaps += float((V_star[steps, states] - Q_star[steps, states, actions]).sum())
+            promised += float((Q[:, 0, model.start].max(axis=-1) - V_star[0, model.start]).sum())
+            if played:
+                played(actions)
+            else:
+                is_greedy &= bool((policies[np.arange(n)[:, None], steps, states] == actions).all())
             progress(n)
-        rows.append({"regret": regret, "overestimate": overestimate, "Q": Q[-1].copy()})
-    curves = by_name(rows)
-    plans = {"Q": curves.pop("Q")}
-    return LongRun(seed, times, curves, plans, time.process_time() - began)
+        rows.append({"regret": regret, "gaps": gaps, "promised": promised, "Q": Q[-1].copy()})
+    sums = by_name(rows)
+    lost = sums["regret" if is_greedy else "gaps"]
+    curves = {"regret": lost, "overestimate": sums["promised"] + lost}
+    return LongRun(seed, times, curves, {"Q": sums["Q"]}, time.process_time() - began)
 
 
-def _play(learner: Any, model: LinearMDP, step: Callable[..., Any], uniforms: Array) -> tuple[Array, Indices]:
-    """As `record_episodes` does, but it keeps only Q and the actions, which is much quicker."""
+def _play(learner: Any, model: LinearMDP, step: Callable[..., Any], uniforms: Array) -> tuple[Array, Indices, Indices]:
+    """As `record_episodes` does, but it keeps only Q, the states and the actions, which is much quicker."""
     (H, S, A), features = model.r.shape, model.features
     q_values, by_state = offered("q_values", getattr(learner, "q_values", None)), list(features)
-    Q, actions = np.empty((len(uniforms), H, S, A)), []
+    Q, states, actions = np.empty((len(uniforms), H, S, A)), [], []
     for k, episode in enumerate(uniforms.tolist()):
         learner.plan()
         for h in range(H):
             Q[k, h] = values = q_values(h, features)
         s = model.start
         for h, uniform in enumerate(episode):
+            states.append(s)
             actions.append(a := checked_action(learner.act(h, by_state[s]), A))
             phi, reward, cumulative = step(h, s, a)
             s = next_state(cumulative, uniform)
             learner.observe(h, phi, reward, by_state[s])
     checked_copy("q_values", values, (S, A))
-    return checked_copy("q_values", Q, Q.shape), np.reshape(actions, (-1, H))
+    return checked_copy("q_values", Q, Q.shape), np.reshape(states, (-1, H)), np.reshape(actions, (-1, H))
 
 
-def _greedy_values(model: LinearMDP, Q: Array) -> Array:
-    """(K, S): the true value at the first step, of the policy that is greedy for each Q[k]."""
-    policies = (Q.max(axis=-1, keepdims=True) - TIE <= Q).argmax(axis=-1)
-    V = np.zeros((len(Q), model.S))
+def _values(model: LinearMDP, policies: Indices) -> Array:
+    """(K, S): the true value at the first step, of each policies[k]."""
+    V = np.zeros((len(policies), model.S))
     for h in reversed(range(model.H)):
         V = np.einsum("ksd,kd->ks", model.features[range(model.S), policies[:, h]], model.theta[h] + V @ model.mu[h].T)
     return V
