@@ -51,4 +51,4 @@ def _backup(plausible: ConfidenceSet, rewards: Array, phi_u: Array, *, margin: f
     owner = next((cls for cls in type(plausible).__mro__ if {"backup", "maximiser"} & vars(cls).keys()), object)
     if "backup" in vars(owner):
         return plausible.backup(rewards, phi_u, margin=margin)
-    return rewards + np.array([[plausible.maximiser(x) @ x for x in row] for row in phi_u])
+    return np.asarray(rewards + np.array([[plausible.maximiser(x) @ x for x in row] for row in phi_u]))

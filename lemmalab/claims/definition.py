@@ -37,6 +37,8 @@ class Experiment:
     failure_rate makes the claim "with probability 1 - failure_rate". The input `seed` is then fresh for each case.
     shared gives every claim that uses it the same cases, unsteered, so that one run of a learner can serve them all.
     in_quick scales both once more in the quick profile, which is for edits to a learner. 0 leaves the experiment out.
+    members takes the place of inputs, against a claim that "there is a constant": a few instances, each with the
+    constant at which it is tried. They refute it if each is a certified violation and that constant keeps doubling.
     deep_only leaves it to the deep profile.
     together is shown all the runs of a claim with a failure rate beforehand, where they are cheaper to compute at once.
     stand_in says what ran for the learner under test. The row repeats it, and is not-run if that was refused.
@@ -53,6 +55,7 @@ class Experiment:
     failure_rate: Rate | None = None
     shared: bool = False
     in_quick: float = 1.0
+    members: Sequence[tuple[float, Mapping[str, Any]]] = ()
     deep_only: bool = False
     together: Callable[[Sequence[dict[str, Any]]], object] | None = None
     vacuous: str = ""
@@ -108,7 +111,7 @@ class Claim:
                 raise InputError(f"{self.id}: input {name}={space!r} must be a space or a Hypothesis strategy")
         if (rate := experiment.failure_rate) is not None:
             self._check_rate(rate, experiment)
-        supplied = {} if rate is None else {"seed": 0}
+        supplied = experiment.members[0][1] if experiment.members else {} if rate is None else {"seed": 0}
         try:
             inspect.signature(experiment.derive or self.receiver).bind(**{**experiment.inputs, **supplied})
         except TypeError as error:

@@ -10,7 +10,7 @@ Reading = Literal["printed", "repaired"]
 Regime = Literal["theory", "calibrated"]
 PASSES = ("proved", "holds")
 Precision = Literal["float", "interval", "exact"]  # the arithmetic that an outcome rests on
-Certificate = Precision | Literal["statistical"]
+Certificate = Precision | Literal["statistical", "family"]
 
 
 class Erratum(BaseModel, frozen=True):
@@ -55,6 +55,13 @@ class RateTest(BaseModel):
     detectable: float  # a failure probability this large is refuted 95% of the time
 
 
+class Member(BaseModel):
+    """One instance of a family against "there is a constant"."""
+
+    constant: float  # the value at which it was tried
+    outcome: Outcome
+
+
 class Evidence(BaseModel):
     """The count of one experiment."""
 
@@ -68,6 +75,7 @@ class Evidence(BaseModel):
     rate: RateTest | None = None
     figures: dict[str, float] = {}  # means over the cases, such as the regret
     probes: int = 0  # further evaluations, which only led the search to these cases
+    family: list[Member] = []
 
 
 class Unaided(BaseModel):

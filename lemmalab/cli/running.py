@@ -30,6 +30,7 @@ MEANINGS = {
     "martingale": "the noise in the regret's decomposition",
     "bonuses": "on the steps played; twice this, plus the noise, bounds the overestimate",
     "potential": "the sum of the squared widths",
+    "log_det": "the Gram matrices' growth; twice this bounds the potential",
     "capped": "the share of the Q values that were at the cap H",
     "promised": "the optimistic gain less the reward; optimism puts it above the regret",
     "estimation": "how far the optimistic model overrated the next value",

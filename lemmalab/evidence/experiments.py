@@ -5,8 +5,10 @@ import math
 from dataclasses import dataclass, replace
 from statistics import fmean
 
+from lemmalab.arithmetic.containers import copied
 from lemmalab.claims.definition import Claim, Experiment
 from lemmalab.claims.instances import witnesses
+from lemmalab.claims.result import Member
 from lemmalab.evidence.case import Case, evaluate, failed_case, repeats
 from lemmalab.evidence.findings import Findings, count, settled, tightest_of
 from lemmalab.evidence.polish import polish, polished
@@ -39,6 +41,8 @@ PROFILES = {
 def conduct(claim: Claim, experiment: Experiment, *, profile: str, seed: int) -> list[Findings]:
     if not (share := experiment.share(profile)):
         return []
+    if experiment.members:
+        return [_family(claim, experiment)]
     full, refine = PROFILES[profile], experiment.refine * share
     cases = max(FEWEST_CASES, math.ceil(full.cases * experiment.effort * share))
     budget = replace(full, cases=cases, probes=int(full.probes * refine), runs=int(full.runs * refine))
@@ -92,6 +96,17 @@ def _mostly(claim: Claim, experiment: Experiment, budget: Profile, seed: int) ->
     confirmed = tested(name, runs.once_each([worst] * budget.runs, origin=name))
     confirmed.evidence.probes = probes
     return [pooled, confirmed]
+
+
+def _family(claim: Claim, experiment: Experiment) -> Findings:
+    recheck = Recheck(claim)
+    cases = [evaluate(claim, copied(dict(inputs)), origin=experiment.name) for _, inputs in experiment.members]
+    findings = found(experiment.name, list(map(recheck, cases)), recheck)
+    findings.evidence.family = [
+        Member(constant=constant, outcome=case.outcome)
+        for (constant, _), case in zip(experiment.members, findings.cases, strict=True)
+    ]
+    return findings
 
 
 def saved(claim: Claim) -> list[Findings]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import fmean
 
 from lemmalab.claims.definition import Experiment
@@ -14,6 +15,7 @@ from lemmalab.evidence.simplify import simplified
 UNCERTIFIED = 3  # after this many violations that stand only in floats, no more are tried for a certificate
 OPERATIONS_ON_DOUBTS = 500_000  # rigorous operations, on cases that floats passed but could not tell
 TIGHTEST_TRIED = 40
+FEWEST_MEMBERS = 3
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,10 @@ class Findings:
 
     @property
     def refutes(self) -> bool:
+        if family := self.evidence.family:
+            grows = all(later.constant >= 2 * earlier.constant > 0 for earlier, later in pairwise(family))
+            certified = all(case.status == "violated" and is_certified(case) for case in self.cases)
+            return len(family) >= FEWEST_MEMBERS and grows and certified
         return self.evidence.violations >= self.refutes_at
 
     @property

@@ -28,7 +28,7 @@ def judge(
         if claim.run and not claim.erratum and any(found.evidence.undecided for found in searched):
             break  # the row cannot pass now, and runs that break down may be slow
     stored = saved(claim) if all(experiment.failure_rate is None for experiment in experiments) else []
-    decision = decide(stored + searched)
+    decision = decide(stored + searched, waits_for="deep" if all(e.deep_only for e in experiments) else "default")
 
     if claim.prove and decision.verdict == "holds":
         from lemmalab.evidence.proof import prove  # SymPy is slow to import
@@ -76,7 +76,7 @@ def _as_declared(
     """Whether pytest accepts the verdict, and the reason to show."""
     verdict, reason = decision.verdict, decision.reason
     excuses = [experiment.vacuous for experiment in experiments] or [""]
-    if claim.erratum:
+    if claim.erratum and (experiments or verdict != "not-run"):
         return verdict == "refuted", reason if verdict == "refuted" else f"marked as false, but not refuted: {reason}"
     if verdict == "vacuous":
         return all(excuses), excuses[0] if all(excuses) and not informative else reason

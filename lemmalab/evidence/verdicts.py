@@ -18,13 +18,20 @@ class Decision:
     certificate: Certificate | None = None
 
 
-def decide(findings: Sequence[Findings]) -> Decision:
+def decide(findings: Sequence[Findings], *, waits_for: str = "default") -> Decision:
+    """waits_for is the lightest profile that has an experiment, for a row with no findings."""
+    if not findings:
+        return Decision("not-run", f"it is left to the {waits_for} profile")
     if refuting := [found for found in findings if found.refutes]:
         return _refutation(refuting, findings)
     for found in findings:
         if found.evidence.undecided:
             case = found.smallest("undecided")
             return Decision("undecided", case.outcome.reason, case)
+        if found.evidence.family and found.evidence.violations:
+            return Decision(
+                "undecided", "a family refutes only if all its members are certified and the constant grows"
+            )
     return _without_refutation(findings)
 
 
@@ -37,14 +44,17 @@ def _refutation(refuting: Sequence[Findings], findings: Sequence[Findings]) -> D
         share = f"{evidence.violations:,} of {evidence.cases:,} runs ({evidence.name})"
         reason = f"violated in {share}, where a rate of {test.allowed:.3g} is allowed"
         return Decision("refuted", reason, refuting[-1].smallest("violated"), "statistical")
+    if family := evidence.family:
+        constants = ", ".join(f"{member.constant:,.4g}" for member in family)
+        return Decision(
+            "refuted", f"violated with the constant at each of {constants}", refuting[-1].cases[0], "family"
+        )
     case = max(refuting, key=lambda found: is_certified(found.shown("violated"))).smallest("violated")
     violations, cases = _totals(findings)
     return Decision("refuted", f"violated in {violations:,} of {cases:,} cases", case, case.outcome.precision)
 
 
 def _without_refutation(findings: Sequence[Findings]) -> Decision:
-    if not findings:
-        return Decision("not-run", "it is left to the default profile")
     violations, cases = _totals(findings)
     seen = [case for found in findings for case in found.cases]
     lacking = next((case.outcome.reason for case in seen if case.status == "not-run"), None)

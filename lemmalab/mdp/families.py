@@ -7,23 +7,43 @@ import numpy as np
 from pydantic import Field
 
 from lemmalab.claims.fields import Count, Index, NonNegative, Positive, Real
+from lemmalab.errors import InputError
 from lemmalab.maths import MAX_DIMENSION
 from lemmalab.mdp import named
-from lemmalab.mdp.models import LinearMDP, MixtureMDP, check_kernel_size
+from lemmalab.mdp.models import LinearMDP, MixtureMDP, NearlyLinearMDP, check_kernel_size
 
 Size = Annotated[Count, Field(le=10**5)]
+Dimension = Annotated[Count, Field(le=MAX_DIMENSION)]
 WithSigns = Annotated[Count, Field(ge=2, le=named.MAX_SIGNS + 1)]
 Diameter = Annotated[Real, Field(ge=2)]
 Gap = Annotated[Positive | None, "1/(4D) if left out"]
 
 
-def simplex(
-    d: Annotated[Count, Field(le=MAX_DIMENSION)] = 4, H: Size = 3, S: Size = 6, A: Size = 3, instance: Index = 0
-) -> LinearMDP:
+def simplex(d: Dimension = 4, H: Size = 3, S: Size = 6, A: Size = 3, instance: Index = 0) -> LinearMDP:
     """Features and next-state laws are Dirichlet(1/2), and each factor's reward is uniform."""
     check_kernel_size(H, S, max(A, d), max(S, d))
     rng = np.random.default_rng(instance)
     return LinearMDP(rng.dirichlet([0.5] * d, (S, A)), rng.dirichlet([0.5] * S, (H, d)), rng.random((H, d)))
+
+
+def nearly_linear(
+    d: Dimension = 4,
+    H: Size = 3,
+    S: Size = 6,
+    A: Size = 3,
+    zeta: Annotated[NonNegative, Field(le=1)] = 0.01,
+    instance: Index = 0,
+) -> LinearMDP:
+    """`simplex`, mixed with a deterministic kernel and rewards of 0 or 1 until its misspecification is zeta."""
+    model, rng = simplex(d, H, S, A, instance), np.random.default_rng([instance, 1])
+    P, r = np.eye(S)[rng.integers(S, size=(H, S, A))], rng.integers(2, size=(H, S, A)).astype(float)
+    if zeta > (most := NearlyLinearMDP.between(model, P, r, share=1).zeta):
+        raise InputError(f"zeta={zeta} must be at most {most:.3g} for this instance")
+    return NearlyLinearMDP.between(model, P, r, share=zeta / most)
+
+
+def trap(tilt: Positive = 1e-6) -> LinearMDP:
+    return named.trap(tilt=tilt)
 
 
 def lock(H: Size = 4, A: Size = 3, slip: NonNegative = 0.0, instance: Index = 0) -> LinearMDP:
@@ -59,6 +79,8 @@ def _signs(n: int, instance: int) -> list[int]:
 
 _ALL: list[Callable[..., LinearMDP | MixtureMDP]] = [
     simplex,
+    nearly_linear,
+    trap,
     lock,
     episodic_river_swim,
     episodic_hard,

@@ -6,23 +6,41 @@ from typing import Annotated, Any
 
 from pydantic import PlainValidator
 
-from lemmalab.claims.fields import Index, Numbers, read_arguments
+from lemmalab.claims.fields import Index, Numbers, read_arguments, read_array
 from lemmalab.claims.instances import FORMAT, read_json
 from lemmalab.errors import InputError
-from lemmalab.mdp.models import LinearMDP, MixtureMDP
+from lemmalab.maths import Array
+from lemmalab.mdp.models import LinearMDP, MixtureMDP, NearlyLinearMDP
 
 _Kind = Annotated[str, "linear or mixture"]
+_OptionalNumbers = Annotated[Array | None, PlainValidator(read_array)]
 
 
 def _linear(features: Numbers, mu: Numbers, theta: Numbers, start: Index = 0, kind: _Kind = "") -> LinearMDP:
     return LinearMDP(features, mu, theta, start)
 
 
+def _nearly_linear(
+    features: Numbers,
+    mu: Numbers,
+    theta: Numbers,
+    start: Index = 0,
+    kind: _Kind = "",
+    kernel: _OptionalNumbers = None,
+    rewards: _OptionalNumbers = None,
+) -> LinearMDP:
+    if kernel is None and rewards is None:
+        return LinearMDP(features, mu, theta, start)
+    if kernel is None or rewards is None:
+        raise InputError("a nearly linear model needs both kernel[h][s][a][s'] and rewards[h][s][a]")
+    return NearlyLinearMDP(features, mu, theta, start, kernel=kernel, rewards=rewards)
+
+
 def _mixture(features: Numbers, theta: Numbers, rewards: Numbers, start: Index = 0, kind: _Kind = "") -> MixtureMDP:
     return MixtureMDP(features, theta, rewards, start)
 
 
-_BUILDERS: dict[str, Any] = {"linear": _linear, "mixture": _mixture}
+_BUILDERS: dict[str, Any] = {"linear": _nearly_linear, "mixture": _mixture}
 
 
 def _entry(data: object, name: str) -> Any:
@@ -30,11 +48,11 @@ def _entry(data: object, name: str) -> Any:
     return next((value for key, value in entries if key.strip().casefold() == name), None)
 
 
-def _reader(kind: str) -> PlainValidator:
+def _reader(kind: str, build: Any) -> PlainValidator:
     def read(data: object) -> Any:
         if (given := _entry(data, "kind")) is not None and str(given).strip().casefold() != kind:
             raise InputError(f"kind={given!r} must be {kind!r} for this claim")
-        return _BUILDERS[kind](**read_arguments(_BUILDERS[kind], data))
+        return build(**read_arguments(build, data))
 
     return PlainValidator(read)
 
@@ -56,5 +74,6 @@ def read_model(path: Path) -> LinearMDP | MixtureMDP:
     return model
 
 
-LinearModel = Annotated[LinearMDP, _reader("linear")]
-MixtureModel = Annotated[MixtureMDP, _reader("mixture")]
+LinearModel = Annotated[LinearMDP, _reader("linear", _linear)]
+NearlyLinearModel = Annotated[LinearMDP, _reader("linear", _nearly_linear)]
+MixtureModel = Annotated[MixtureMDP, _reader("mixture", _mixture)]

@@ -11,7 +11,7 @@ from lemmalab.arithmetic.containers import Numeric, holds_numbers
 from lemmalab.claims.comparison import TOLERANCE
 from lemmalab.claims.fields import shape_fault
 from lemmalab.errors import InputError
-from lemmalab.maths import MAX_DIMENSION, Array, Indices
+from lemmalab.maths import MAX_DIMENSION, Array, Indices, Value, largest
 
 MAX_KERNEL_ENTRIES = 10**8
 
@@ -73,6 +73,52 @@ class LinearMDP(_Sized):
     def r(self) -> Array:
         """(H, S, A)."""
         return _read_only(np.einsum("sad,hd->hsa", self.features, self.theta))
+
+    @property
+    def zeta(self) -> float:
+        return 0
+
+    @property
+    def truth(self) -> "LinearMDP":
+        """The same MDP, in features in which it is exactly linear."""
+        return self
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class NearlyLinearMDP(LinearMDP):
+    """Assumption B: any kernel (H, S, A, S) and rewards (H, S, A), beside the linear ones that stand for them."""
+
+    kernel: Array
+    rewards: Array
+
+    def __post_init__(self) -> None:
+        linear = {"features": ("S", "A", "d"), "mu": ("H", "d", "S"), "theta": ("H", "d")}
+        _freeze(self, **linear, kernel=("H", "S", "A", "S"), rewards=("H", "S", "A"))
+        _check_mdp(self.kernel, self.rewards, self.start, ("step", "state", "action"))
+
+    @cached_property
+    def P(self) -> Array:
+        return self.kernel
+
+    @cached_property
+    def r(self) -> Array:
+        return self.rewards
+
+    @cached_property
+    def zeta(self) -> Value:
+        """The least that (4) allows, with total variation as the L1 norm."""
+        in_kernel = np.abs(self.P - self.features @ self.mu[:, None]).sum(axis=-1)
+        return largest([in_kernel, np.abs(self.r - np.einsum("sad,hd->hsa", self.features, self.theta))])
+
+    @cached_property
+    def truth(self) -> LinearMDP:
+        return LinearMDP.tabular(self.P, self.r, start=self.start)
+
+    @classmethod
+    def between(cls, model: LinearMDP, P: Array, r: Array, *, share: float) -> "NearlyLinearMDP":
+        """The linear model, with this share of another kernel and other rewards mixed in."""
+        kernel, rewards = (1 - share) * model.P + share * P, (1 - share) * model.r + share * r
+        return cls(model.features, model.mu, model.theta, model.start, kernel=kernel, rewards=rewards)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lemmalab.arithmetic.rationals import spelled
 from lemmalab.errors import InputError
 from lemmalab.maths import Array
 from lemmalab.mdp.models import LinearMDP, MixtureMDP, check_kernel_size
@@ -116,6 +117,20 @@ def combination_lock(*, combination: Sequence[int], actions: int, slip: float = 
     for h, right in enumerate(combination):
         P[h, 0, right], r[h, 0, right] = (1 - slip, slip), h == H - 1
     return LinearMDP.tabular(P, r)
+
+
+def trap(*, tilt: float) -> LinearMDP:
+    """It meets Assumption A as printed, and LSVI-UCB never leaves state 0 in its first 2/tilt - 1 episodes.
+
+    Action 0 stays, and action 1 leads to state 1, which pays. Their features differ only by the tilt, which measures
+    of mass 1/tilt magnify. So action 0 has the larger bonus as well as the larger fit, whatever the radius.
+    """
+    if not 1e-15 <= tilt <= 1:
+        raise InputError(f"tilt={tilt} must lie in [1e-15, 1]")
+    e = spelled(float(tilt))
+    features = np.array([[[1, 0, 0], [1 - e, e, 0]], [[0, 0, 1]] * 2], dtype=float)
+    mu = np.array([[[1, 0], [1 - 1 / e, 1 / e], [0, 1]]] * 2, dtype=float)
+    return LinearMDP(features, mu, np.array([[0.0, 0, 1]] * 2))
 
 
 def _check_signs(signs: Sequence[int]) -> None:

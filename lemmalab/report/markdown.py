@@ -27,7 +27,8 @@ def markdown(record: Record) -> str:
         ]
         blocks += ["## Failures, root cause first", "\n".join(lines)]
     if errata := [result for result in results if result.erratum and result.verdict == "refuted"]:
-        lines = [f"- `{r.id}`: {_escaped(wording.erratum(r.erratum))}" for r in errata if r.erratum]
+        ids = {r.erratum: ", ".join(f"`{o.id}`" for o in errata if o.erratum == r.erratum) for r in errata if r.erratum}
+        lines = [f"- {named}: {_escaped(wording.erratum(erratum))}" for erratum, named in ids.items()]
         blocks += ["## Errata", wording.TRANSCRIPTION_NOTE, "\n".join(lines)]
     blocks.append("## Claims")
     for result in results:
@@ -59,6 +60,11 @@ def _section(result: Result) -> list[str]:
     facts += [_example("Counterexample", result.counterexample)] if result.counterexample else []
     facts += [
         _escaped(f"Mean {k} on {e.name}: {wording.number(v)}") for e in result.evidence for k, v in e.figures.items()
+    ]
+    facts += [
+        f"With the constant at {m.constant:,.4g}: {_escaped(wording.sides(m.outcome))} ({m.outcome.precision})"
+        for e in result.evidence
+        for m in e.family
     ]
     facts += [f"Unaided: {words}"] if (words := wording.unaided(result)) else []
     facts += [f"Dropped: {_escaped(wording.necessity(n))}{_link(n.counterexample)}" for n in result.necessity]

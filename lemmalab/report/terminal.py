@@ -11,6 +11,7 @@ RIGOUR = {
     "exact": "exact: rechecked in rational arithmetic",
     "interval": "interval: rechecked in ball arithmetic",
     "float": "float: far past rounding, but the claim could not be evaluated rigorously here",
+    "family": "family: each member is certified; that the constant grows without end is seen, not proved",
     "statistical": "statistical: a false alarm has probability at most 1e-6",
 }
 
@@ -39,10 +40,19 @@ def table(results: Sequence[Result]) -> list[str]:
 
 
 def notes(results: Sequence[Result]) -> list[str]:
-    """A line for each row that passes without simply holding, and for each hypothesis that was dropped."""
-    lines = []
+    """A line for each row that passes without simply holding, and for each hypothesis that was dropped.
+
+    Rows that are false for one cause share a line, as do those that are not run for one reason.
+    """
+    lines, alike = [], dict[object, list[Result]]()
     for result in results:
-        if result.expected and result.counterexample:
+        if result.expected and ((result.erratum and result.verdict == "refuted") or result.verdict == "not-run"):
+            alike.setdefault(result.erratum if result.verdict == "refuted" else result.reason, []).append(result)
+    groups = {id(result): group for group in alike.values() if len(group) > 3 for result in group}
+    for result in results:
+        if group := groups.get(id(result)):
+            lines += [_together(group)] * (result is group[0])
+        elif result.expected and result.counterexample:
             sides = wording.sides(result.counterexample.outcome)
             line = f"{result.id} is false as {result.reading}: {sides} ({result.certificate})"
             lines.append(line + f"; {wording.unaided(result)}" * bool(result.unaided and not result.unaided.refuted))
@@ -52,6 +62,13 @@ def notes(results: Sequence[Result]) -> list[str]:
             at = f", at {_inputs(dropped.counterexample)}" if dropped.counterexample else ""
             lines.append(f"{wording.row_name(result)} {wording.necessity(dropped)}{at}")
     return list(map(wording.text, lines))
+
+
+def _together(group: Sequence[Result]) -> str:
+    if (first := group[0]).erratum and first.verdict == "refuted":
+        ids = ", ".join(result.id for result in group)
+        return f"{ids} are false as {first.reading}, for one cause: {wording.erratum(first.erratum)}"
+    return f"{len(group)} rows are not-run: {first.reason}"
 
 
 def failure(result: Result, followers: Sequence[Result] = ()) -> str:

@@ -2,19 +2,32 @@
 
 import math
 
+from lemmalab.arithmetic.number import using
+from lemmalab.maths import Value, log, log1p, sqrt
+
 P = 0.05  # the paper's p
 
 
-def theory_radius(d: int, H: int, K: int, *, p: float = P) -> float:
-    """The β at which Lemma B.4 holds with probability 1 - p/2, for λ = 1. docs/claims.md derives it.
+@using(None)
+def theory_radius(d: int, H: int, K: int, *, p: float = P, zeta: float = 0) -> float:
+    """The β at which Lemma B.4 holds with probability 1 - p/2, for λ = 1. docs/lsvi-ucb.md derives it.
 
-    β bounds the value class whose covering number it pays for, so it is a fixed point. The map is increasing and
-    logarithmic, so iterating from above stays above it.
+    Under misspecification Lemma C.5 adds theory_growth·√k. The last episode's radius bounds the value class whose
+    covering number β pays for, so β is a fixed point. The map is increasing and logarithmic, so iterating from above
+    stays above it.
     """
     beta = 1e6 * d * H
     for _ in range(20):
-        log_det = d / 2 * math.log1p(K)
-        log_cover = d * math.log1p(8 * K**1.5 / math.sqrt(d)) + d**2 * math.log1p(8 * (beta * K / H) ** 2 / d**1.5)
-        noise = math.sqrt(4 * H**2 * (log_det + log_cover + math.log(2 * H / p)) + 8 * d**2 * H**2)
-        beta = 4 * H * math.sqrt(d) + noise
+        largest = beta + theory_growth(d, H, zeta) * math.sqrt(K)
+        beta = 4 * H * math.sqrt(d) + math.sqrt(squared_noise(d, H, float(K), largest, p=p / (2 * H)))
     return beta
+
+
+def theory_growth(d: int, H: int, zeta: float) -> float:
+    return 2 * H * zeta * math.sqrt(d)
+
+
+def squared_noise(d: int, H: int, k: Value, beta: Value, *, p: Value) -> Value:
+    """The right side of (13) at λ = 1 and ε = dH/k, where Lemma D.4 may fail with probability p."""
+    log_cover = d * log1p(8 * k * sqrt(k) / sqrt(d)) + d**2 * log1p(8 * (beta * k / H) ** 2 / (d * sqrt(d)))
+    return 4 * H**2 * (d * log1p(k) / 2 + log_cover - log(p)) + 8 * d**2 * H**2

@@ -1,7 +1,7 @@
 """A run of the learner under test, and what Algorithm 1 should have computed, rebuilt from its raw history."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,7 +15,7 @@ from lemmalab.claims.fields import Count, Index, NonNegative, Positive
 from lemmalab.errors import CannotJudge
 from lemmalab.maths import Array, Indices, inverse_norm, solve
 from lemmalab.mdp import LinearMDP, optimal_q
-from lemmalab.mdp.fields import LinearModel
+from lemmalab.mdp.fields import NearlyLinearModel
 from lemmalab.runs import EpisodicTrace, record_episodes
 from lemmalab.runs.environment import streams
 from lemmalab.runs.history import EpisodeHistory
@@ -43,6 +43,11 @@ class Run(Numeric):
     def K(self) -> int:
         """The episodes that were fed, and those that were played."""
         return len(self.trace.history)
+
+    @property
+    def k(self) -> Indices:
+        """(K,): the number of each episode played, from 1."""
+        return self.trace.fed + 1 + np.arange(len(self.beta))
 
     def axes(self, *inner: str) -> list[Axis]:
         return [("episode", self.trace.fed), "step", *inner]
@@ -74,17 +79,29 @@ class Run(Numeric):
         V = self.trace.Q.max(axis=-1)
         return np.concatenate([V[:, 1:], np.zeros_like(V[:, :1])], axis=1)
 
+    def visits(self) -> Iterator[Array]:
+        """(H, S, A, S): the counts of (h, s, a, s') before each episode that was played."""
+        visits, steps = np.zeros(self.model.P.shape), np.arange(self.model.H)
+        for k, (s, a, s_next) in enumerate(self.trace.history.swapaxes(1, 2)):
+            if k >= self.trace.fed:
+                yield visits
+            visits[steps, s, a, s_next] += 1
+
+    def summed(self, targets: Iterable[Array]) -> Array:
+        """(K, H, d): Σ φ·target over the earlier episodes. Each episode has its own targets, by (h, s, a, s')."""
+        totals = ((visits * own).sum(axis=-1) for visits, own in zip(self.visits(), targets, strict=True))
+        return np.array([np.einsum("hsa,sad->hd", total, self.model.features) for total in totals])
+
     @cached_property
     def w(self) -> Array:
         """(K, H, d): Λ⁻¹ Σ φ [r + V_next(s')] over the earlier episodes, with the current episode's V_next."""
-        model, steps, sums = self.model, np.arange(self.model.H), []
-        visits = np.zeros(model.P.shape)  # of (h, s, a, s')
-        for k, (s, a, s_next) in enumerate(self.trace.history.swapaxes(1, 2)):
-            if k >= self.trace.fed:
-                targets = model.r[..., None] + self.V_next[k - self.trace.fed, :, None, None, :]
-                sums.append(np.einsum("hsa,sad->hd", (visits * targets).sum(axis=-1), model.features))
-            visits[steps, s, a, s_next] += 1
-        return np.asarray(solve(self.Lambda, np.array(sums)))
+        return np.asarray(
+            solve(self.Lambda, self.summed(self.model.r[..., None] + V[:, None, None] for V in self.V_next))
+        )
+
+    def noise(self, V_next: Array) -> Array:
+        """(K, H, d): Σ φ [V(s') - PV] over the earlier episodes, for values of shape (K, H, S)."""
+        return self.summed(V[:, None, None] - self.model.P @ V[:, None, :, None] for V in V_next)
 
     def fit(self, w: Array) -> Array:
         """(K, H, S, A): ⟨φ(s, a), w⟩, for weights of shape (K, H, d)."""
@@ -131,7 +148,7 @@ class Run(Numeric):
 
 
 def lsvi_ucb_run(
-    model: LinearModel,
+    model: NearlyLinearModel,
     beta: NonNegative,
     ridge: Positive = 1.0,
     growth: NonNegative = 0.0,

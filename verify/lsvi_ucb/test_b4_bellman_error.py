@@ -31,15 +31,8 @@ def noise_plus_bias(run: Run) -> AtMost:
     The noise η is V(x') - PV(x, a), with this episode's V. Lemma B.3 bounds its sum with high probability; here it is
     measured, so the bound holds on every run, at any radius. It is about the fit of line 5, and is waived with it.
     """
-    model, noise = run.model, []
-    visits, steps = np.zeros(model.P.shape), np.arange(model.H)
-    for k, (s, a, s_next) in enumerate(run.trace.history.swapaxes(1, 2), start=-run.trace.fed):
-        if k >= 0:
-            surprise = visits - visits.sum(axis=-1, keepdims=True) * model.P
-            noise.append(np.einsum("hsa,sad->hd", np.einsum("hsat,ht->hsa", surprise, run.V_next[k]), model.features))
-        visits[steps, s, a, s_next] += 1
-    true_weights = model.theta + np.einsum("hdt,kht->khd", model.mu, run.V_next)
-    radius = inverse_norm(np.array(noise), run.Lambda) + sqrt(run.ridge) * norm(true_weights)
+    true_weights = run.model.theta + np.einsum("hdt,kht->khd", run.model.mu, run.V_next)
+    radius = inverse_norm(run.noise(run.V_next), run.Lambda) + sqrt(run.ridge) * norm(true_weights)
     error = np.abs(run.fit(run.trace.w) - run.backup)
     return AtMost(error, radius[..., None, None] * run.width, axes=run.axes("state", "action"))
 

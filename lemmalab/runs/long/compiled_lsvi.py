@@ -27,20 +27,29 @@ def compiled_lsvi(
     ridge: float = 1.0,
     growth: float = 0.0,
     progress: Progress = int,
+    unchecked: int = 0,
+    with_visits: bool = False,
 ) -> list[LongRun]:
-    """At radius beta + growth·√k. Ties go to the first action."""
+    """At radius beta + growth·√k. Ties go to the first action.
+
+    The checks forget the episodes up to `unchecked`, which must be a checkpoint. with_visits keeps the counts at each.
+    """
     (H, S, A), d = model.r.shape, model.d
-    sized = H * ((S + 3) * (A * (S + 6) + d) + d * d) <= SMALL_MODEL and episodes * len(seeds) >= WORTH_COMPILING
+    numbers = H * ((S + 3) * (A * (S + 6) + d) + d * d) + (S + 3) * A * (d + model.truth.d) // LANES
+    sized = numbers <= SMALL_MODEL and episodes * len(seeds) >= WORTH_COMPILING
     runs: list[LongRun] = []
     while left := seeds[len(runs) :]:
         lanes = LANES if sized and len(left) > LANES * 2 / 3 else 1
         batch = Batch(model, left[:lanes], lanes=lanes, sized=sized, beta=beta, ridge=ridge, growth=growth)
+        batch.unchecked, batch.with_visits = unchecked, with_visits
         runs += batch.run(episodes, progress)
     return runs
 
 
 class Batch:
     """Seeds that run in step. Spare lanes play on zeros, and are not read."""
+
+    unchecked, with_visits = 0, False
 
     def __init__(
         self,
@@ -60,7 +69,7 @@ class Batch:
             fields = [(name, float, array.shape) for name, array in self.x._asdict().items()]
             record = np.array([tuple(self.x)], dtype=np.dtype(fields, align=True))
             self.x, self._argument = Arrays(*(record[name][0] for name in Arrays._fields)), record[0]
-        self._kernel = lsvi_kernel.kernel((*model.r.shape, model.d, lanes) if sized else ())
+        self._kernel = lsvi_kernel.kernel((*model.r.shape, model.d, self.x.phi.shape[1], lanes) if sized else ())
         self.play(np.empty((lanes, 0, model.H)), 0)  # compiles
 
     def play(self, uniforms: Array, first: int, wishes: Indices | None = None) -> None:
@@ -83,12 +92,21 @@ class Batch:
                 totals, x.totals[...] = totals + x.totals, 0
                 drift = np.maximum(drift, self.renew())
                 progress(n * len(self.seeds))
+            if end == self.unchecked:
+                _forget(x.worst)
             capped, Q = x.capped[:S].sum(axis=0) / (end * self.model.r.size), x.Q[:, :, :S].swapaxes(1, 2).copy()
-            rows.append(dict(zip(TOTALS, totals, strict=True)) | {"capped": capped, "drift": drift, "Q": Q})
+            row = {"capped": capped, "log_det": self.log_det}
+            row |= {"visits": np.moveaxis(x.visits, 0, -1).copy()} if self.with_visits else {}
+            rows.append(dict(zip(TOTALS, totals, strict=True)) | row | {"drift": drift, "Q": Q})
         curves = by_name(rows)
-        Q, seconds = curves.pop("Q"), (time.process_time() - began) / len(self.seeds)
+        plans = {name: curves.pop(name) for name in ("Q", "visits") if name in curves}
+        seconds = (time.process_time() - began) / len(self.seeds)
+
+        def of_lane(arrays: dict[str, Array], j: int) -> dict[str, Array]:
+            return {name: values[..., j] for name, values in arrays.items()}
+
         return [
-            LongRun(seed, times, {k: v[:, j] for k, v in curves.items()}, {"Q": Q[..., j]}, seconds, self._worst(j))
+            LongRun(seed, times, of_lane(curves, j), of_lane(plans, j), seconds, self._worst(j))
             for j, seed in enumerate(self.seeds)
         ]
 
@@ -106,6 +124,7 @@ class Batch:
         ridge = np.broadcast_to(np.sqrt(self.ridge) * np.eye(d), (self.lanes, H, d, d))
         root_inverse = np.linalg.inv(np.linalg.qr(np.concatenate([np.sqrt(tried) * phi, ridge], axis=2), mode="r"))
         whitened = phi @ root_inverse
+        self.log_det = -np.log(self.ridge * root_inverse.diagonal(0, 2, 3) ** 2).reshape(self.lanes, -1).sum(axis=1)
         fits = root_inverse @ (whitened.mT @ np.concatenate([into, tried * model.r.reshape(H, -1, 1)], axis=-1))
         squared = np.moveaxis(_by_action((whitened**2).sum(axis=-1).reshape(-1, H, S, A), N), 0, -1)
 
@@ -132,15 +151,22 @@ def _by_action(values: Array, N: int) -> Array:
 
 
 def _arrays(model: LinearMDP, L: int, N: int) -> Arrays:
-    (H, S, A), d, Q_star = model.r.shape, model.d, optimal_q(model)
-    phi, cumulative = _by_action(np.moveaxis(model.features, -1, 0), N), model.P.cumsum(axis=-1).swapaxes(1, 2)
-    known = [phi.swapaxes(0, 1), model.mu.mT, model.theta, _by_action(model.r, N), cumulative, _by_action(Q_star, N)]
+    (H, S, A), d, truth, Q_star = model.r.shape, model.d, model.truth, optimal_q(model)
+    features = model.features if truth is model else np.concatenate([model.features, truth.features], axis=-1)
+    phi, allowance = _by_action(np.moveaxis(features, -1, 0), N).swapaxes(0, 1), np.array([4.0 * H * model.zeta])
+    least_Q = Q_star - allowance * np.arange(H, 0, -1)[:, None, None]
+    known = [phi, truth.mu.mT, truth.theta, allowance, _by_action(model.r, N)]
+    known += [model.P.cumsum(axis=-1).swapaxes(1, 2), _by_action(least_Q, N)]
     learner = [(H, d, d), (H, A, N), (H, d), (H, d, N)]
-    plan = [*[(d,)] * 3, *[(H, A, N)] * 5, (H + 1, N), (H + 1, N), (H, N), (N,)]
+    plan = [(d,), (truth.d,), (truth.d,), *[(H, A, N)] * 5, (H + 1, N), (H + 1, N), (H, N), (N,)]
     step = [(), (d,), (), (), (d,), ()]
     by_lane = [np.zeros((*shape, L)) for shape in [*learner, *plan, *step, (N,), (len(TOTALS),), (len(CHECKS), 4)]]
     copies = [np.array(array, order="C") for array in (*known, Q_star[0].max(axis=-1))]
     x = Arrays._make([*copies, *by_lane, np.zeros((L, H, S, A, S))])
-    x.worst[...] = -1
-    x.worst[:, RATIO] = -1e100
+    _forget(x.worst)
     return x
+
+
+def _forget(worst: Array) -> None:
+    worst[...] = -1
+    worst[:, RATIO] = -1e100

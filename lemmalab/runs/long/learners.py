@@ -16,7 +16,7 @@ from lemmalab.runs.long.agreement import check_lsvi, check_vtr
 from lemmalab.runs.long.cases import Engine
 from lemmalab.runs.long.plain import plain_episodes, plain_steps
 from lemmalab.runs.long.record import LANES, LongRun, Progress
-from lemmalab.runs.radius import theory_radius
+from lemmalab.runs.radius import theory_growth, theory_radius
 from lemmalab.runs.roles import SHIPPED
 from lemmalab.runs.setting import Accuracy, Option, Ridge, Setting
 from lemmalab.runs.supervision import supervised
@@ -74,14 +74,14 @@ class LSVI:
 
     def run(self, model: LinearMDP, horizon: int, seeds: Sequence[int], progress: Progress) -> list[LongRun]:
         """Ties go to the first action, unless the plain engine runs a class that has a rule of its own."""
-        beta = theory_radius(model.d, model.H, horizon) if self.beta == "theory" else self.beta
-        ridge, growth = self.ridge, self.growth
+        beta = theory_radius(model.d, model.H, horizon, zeta=model.zeta) if self.beta == "theory" else self.beta
+        ridge, growth = self.ridge, self.growth + (self.beta == "theory") * theory_growth(model.d, model.H, model.zeta)
         if self.engine == "compiled":
             from lemmalab.runs.long.compiled_lsvi import compiled_lsvi
 
             for radius in (beta, model.H / 2):  # the first may cap every value for that long
                 check_lsvi(model, episodes=min(horizon, COMPARED), beta=radius, ridge=ridge, growth=growth)
-            options = {"beta": beta, "ridge": ridge, "growth": growth}
+            options: dict[str, Any] = {"beta": beta, "ridge": ridge, "growth": growth}
             return compiled_lsvi(model, episodes=horizon, seeds=seeds, progress=progress, **options)
 
         def plain(cls: Any, _: Callable[..., Any]) -> list[LongRun]:

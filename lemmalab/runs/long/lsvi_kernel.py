@@ -30,12 +30,13 @@ class Arrays(NamedTuple):
     """All that the loop reads and writes. N is S, or a little more to fill a vector: the last state is repeated."""
 
     # The model
-    phi: Array  # (A, d, N)
-    mu: Array  # (H, S, d)
-    theta: Array  # (H, d)
+    phi: Array  # (A, d or d + e, N): the learner's d features, and last the e in which the model is exactly linear
+    mu: Array  # (H, S, e)
+    theta: Array  # (H, e)
+    allowance: Array  # (1,): 4Hζ, by which Lemmas C.5 to C.7 exceed B.4 to B.6
     r: Array  # (H, A, N)
     cumulative: Array  # (H, A, S, S): the kernel's distribution functions
-    Q_star: Array  # (H, A, N)
+    Q_star: Array  # (H, A, N), less the allowance for each step that is left
     V_star: Array  # (S,): at the first step
     # The learner, as rank-one updates leave it
     inverse: Array  # (H, d, d, L): Λ⁻¹
@@ -44,8 +45,8 @@ class Arrays(NamedTuple):
     of_state: Array  # (H, d, N, L): that of "the next state is s'", for each s'
     # The latest plan
     w: Array  # (d, L)
-    w_true: Array  # (d, L): of r + PV
-    w_policy: Array  # (d, L): of the greedy policy's true Q
+    w_true: Array  # (e, L): of r + PV
+    w_policy: Array  # (e, L): of the greedy policy's true Q
     Q: Array  # (H, A, N, L)
     fit: Array  # (H, A, N, L)
     backup: Array  # (H, A, N, L): r + PV
@@ -72,47 +73,57 @@ class Arrays(NamedTuple):
 @part
 def _fit(x: Arrays, L: int, h: int) -> None:
     """Line 5, beside the true weights of the same backup and of the greedy policy's."""
-    H, S, d = x.mu.shape
-    for i in range(d):
+    H, S, e = x.mu.shape
+    if h == H - 1:  # nothing follows
         for j in range(L):
-            x.w[i, j], x.w_true[i, j], x.w_policy[i, j] = x.of_reward[h, i, j], x.theta[h, i], x.theta[h, i]
-    for i in range(d if h < H - 1 else 0):
+            for i in range(len(x.w)):
+                x.w[i, j] = x.of_reward[h, i, j]
+            for i in range(e):
+                x.w_true[i, j] = x.w_policy[i, j] = x.theta[h, i]
+        return
+    for i in range(len(x.w)):
         for j in range(L):
-            fitted, true, of_policy = x.w[i, j], x.w_true[i, j], x.w_policy[i, j]
+            fitted = x.of_reward[h, i, j]
             for s in range(S):
                 fitted = fused(x.of_state[h, i, s, j], x.V[h + 1, s, j], fitted)
+            x.w[i, j] = fitted
+    for i in range(e):
+        for j in range(L):
+            true = of_policy = x.theta[h, i]
+            for s in range(S):
                 true = fused(x.mu[h, s, i], x.V[h + 1, s, j], true)
                 of_policy = fused(x.mu[h, s, i], x.V_policy[h + 1, s, j], of_policy)
-            x.w[i, j], x.w_true[i, j], x.w_policy[i, j] = fitted, true, of_policy
+            x.w_true[i, j], x.w_policy[i, j] = true, of_policy
 
 
 @part
-def _dot(phi: Array, a: int, s: int, weights: Array, j: int) -> float:
-    total: float = phi[a, 0, s] * weights[0, j]
+def _dot(phi: Array, first: int, a: int, s: int, weights: Array, j: int) -> float:
+    total: float = phi[a, first, s] * weights[0, j]
     for i in range(1, len(weights)):
-        total = fused(phi[a, i, s], weights[i, j], total)
+        total = fused(phi[a, first + i, s], weights[i, j], total)
     return total
 
 
 @part
 def _values(x: Arrays, L: int, h: int, beta: float) -> None:
     """Line 6, with the greedy actions and their true values."""
-    H, A, N = x.r.shape
+    (H, A, N), true, allowance = x.r.shape, x.phi.shape[1] - len(x.w_true), x.allowance[0]
     for s in range(N):
         for j in range(L):
             V, nearer, capped = -math.inf, False, x.capped[s, j]
             for a in range(A):
-                fit, backup = _dot(x.phi, a, s, x.w, j), _dot(x.phi, a, s, x.w_true, j)
+                fit, backup = _dot(x.phi, 0, a, s, x.w, j), _dot(x.phi, true, a, s, x.w_true, j)
                 bonus, error = beta * math.sqrt(x.squared[h, a, s, j]), abs(fit - backup)
                 Q = fit + bonus if fit + bonus < H else float(H)
                 x.Q[h, a, s, j], x.fit[h, a, s, j], x.backup[h, a, s, j], x.bonus[h, a, s, j] = Q, fit, backup, bonus
                 V, capped = Q if Q > V else V, capped + (0.0 if fit + bonus < H else 1.0)
-                nearer |= _counts(error, bonus, H + 1) & (error > x.worst[BELLMAN_ERROR, RATIO, j] * bonus)
+                allowed = bonus + allowance
+                nearer |= _counts(error, allowed, H + 1) & (error > x.worst[BELLMAN_ERROR, RATIO, j] * allowed)
                 nearer |= (H - h > Q) & (x.Q_star[h, a, s] - Q > x.worst[SHORTFALL, RATIO, j] * bonus)
             action = value = 0.0
             for later in range(A):
                 a = A - 1 - later
-                x.Q_policy[h, a, s, j] = Q_policy = _dot(x.phi, a, s, x.w_policy, j)
+                x.Q_policy[h, a, s, j] = Q_policy = _dot(x.phi, true, a, s, x.w_policy, j)
                 is_best = x.Q[h, a, s, j] >= V - TIE
                 action, value = float(a) if is_best else action, Q_policy if is_best else value
             x.V[h, s, j], x.V_policy[h, s, j], x.action[h, s, j], x.capped[s, j] = V, value, action, capped
@@ -138,8 +149,8 @@ def _note_the_plan(x: Arrays, j: int, k: int, s: int) -> None:
     for h in range(H):
         for a in range(A):
             Q, bonus, error = x.Q[h, a, s, j], x.bonus[h, a, s, j], abs(x.fit[h, a, s, j] - x.backup[h, a, s, j])
-            if _counts(error, bonus, H + 1):
-                _note(x.worst, BELLMAN_ERROR, j, error, bonus, ((k * H + h) * S + s) * A + a)
+            if _counts(error, bonus + x.allowance[0], H + 1):
+                _note(x.worst, BELLMAN_ERROR, j, error, bonus + x.allowance[0], ((k * H + h) * S + s) * A + a)
             if H - h > Q:
                 _note(x.worst, SHORTFALL, j, x.Q_star[h, a, s] - Q, bonus, ((k * H + h) * S + s) * A + a)
 
@@ -159,7 +170,7 @@ def _step(x: Arrays, j: int, k: int, h: int, s: int, a: int, uniform: float) -> 
     expected = x.backup[h, a, s, j] - x.Q_policy[h, a, s, j]
     x.totals[MARTINGALE, j] += expected - (x.V[h + 1, s_next, j] - x.V_policy[h + 1, s_next, j])
     x.totals[BONUSES, j] += x.bonus[h, a, s, j]
-    gained, allowed = x.V[h, s, j] - x.backup[h, a, s, j], 2 * x.bonus[h, a, s, j]
+    gained, allowed = x.V[h, s, j] - x.backup[h, a, s, j], 2 * x.bonus[h, a, s, j] + x.allowance[0]
     if _counts(gained, allowed, H):
         _note(x.worst, GAP_GAINED, j, gained, allowed, ((k * H + h) * S + s) * A + a)
 
@@ -167,7 +178,7 @@ def _step(x: Arrays, j: int, k: int, h: int, s: int, a: int, uniform: float) -> 
 @part
 def _learn(x: Arrays, L: int, h: int) -> None:
     """Line 4 by Sherman and Morrison's formula, on the inverse, the fits and the widths."""
-    A, d, N = x.phi.shape
+    (_, A, N), d = x.r.shape, len(x.w)
     for j in range(L):
         x.totals[POTENTIAL, j] += x.leverage[j]
         x.damping[j] = damping = 1 / (1 + x.leverage[j])
@@ -190,7 +201,7 @@ def _learn(x: Arrays, L: int, h: int) -> None:
             for i in range(d):
                 x.of_state[h, i, s, j] = fused(x.direction[i, j], surprise * x.damping[j], x.of_state[h, i, s, j])
             for a in range(A):
-                along = _dot(x.phi, a, s, x.direction, j)
+                along = _dot(x.phi, 0, a, s, x.direction, j)
                 x.squared[h, a, s, j] = fused(-along, along * x.damping[j], x.squared[h, a, s, j])
 
 

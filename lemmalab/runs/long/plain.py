@@ -46,7 +46,7 @@ def plain_episodes(
         for _, n in stretches(start, end, min(longest, 500)):
             Q, states, actions = _play(learner, model, step, rng.random((n, model.H)))
             policies = (Q.max(axis=-1, keepdims=True) - TIE <= Q).argmax(axis=-1)
-            regret += float((V_star[0, model.start] - _values(model, policies)[:, model.start]).sum())
+            regret += float((V_star[0, model.start] - _values(model.truth, policies)[:, model.start]).sum())
             gaps += float((V_star[steps, states] - Q_star[steps, states, actions]).sum())
             promised += float((Q[:, 0, model.start].max(axis=-1) - V_star[0, model.start]).sum())
             if played:
