@@ -106,7 +106,7 @@ def inverse_norm(x: Value, A: Value) -> Value:
     """‖x‖ in the norm of A⁻¹, for a positive definite A. Shapes are as in `solve`."""
     if (exact := current()) is None:
         return norm(solve(_root(A), x))
-    return sqrt((x * solve(_definite(exact, A), x)).sum(axis=-1))
+    return exact.entrywise(exact.length, (x * solve(_definite(exact, A), x)).sum(axis=-1))
 
 
 def det(A: Value) -> Value:

@@ -1,7 +1,6 @@
 """What several test files share: seeded draws, built-in claims, and learners with a planted fault."""
 
 import inspect
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -24,16 +23,19 @@ def built_in(id, reading="printed"):
     return find(id, reading, built_in_claims())
 
 
-def tightened(claim, factor):
-    """The claim with its right side scaled, and without the witnesses that are saved beside its file."""
+def altered(claim, change):
+    """The claim with its sides changed, and without the witnesses that are saved beside its file."""
 
     def twin(*args, **inputs):
-        sides = claim.function(*args, **inputs)
-        return replace(sides, rhs=factor * np.asarray(sides.rhs))
+        return change(claim.function(*args, **inputs))
 
     twin.__signature__ = inspect.signature(claim.function)
-    experiments = [replace(e, in_quick=math.ceil(e.in_quick)) for e in claim.experiments]
-    return replace(claim, function=twin, erratum=None, experiments=experiments)
+    in_quick = [e for e in claim.experiments if e.in_quick] or claim.experiments
+    return replace(claim, function=twin, erratum=None, experiments=[replace(e, in_quick=1) for e in in_quick])
+
+
+def tightened(claim, factor):
+    return altered(claim, lambda sides: replace(sides, rhs=factor * np.asarray(sides.rhs)))
 
 
 def known_mdp(P, rewards):

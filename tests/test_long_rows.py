@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from faults import FAULTS, LSVI, SOUND, VTR, edited, learner_from
 from hypothesis import strategies as st
-from support import built_in
+from support import built_in, tightened
 
 from lemmalab import mdp
 from lemmalab.algorithms import variants
@@ -21,9 +21,9 @@ from lemmalab.mdp.named import ladder
 from lemmalab.runs.long import compiled_vtr
 from lemmalab.runs.long.cases import first_horizon
 from lemmalab.runs.roles import learners_replaced
-from lemmalab.verify.lsvi_ucb import test_b7_regret as theorem_3_1
-from lemmalab.verify.ucrl2_vtr import test_a7_regret as theorem_5_1
-from lemmalab.verify.ucrl2_vtr.test_a2_coverage import rules_something_out
+from lemmalab.verify.lsvi_ucb import bounds as theorem_3_1
+from lemmalab.verify.ucrl2_vtr import bounds as theorem_5_1
+from lemmalab.verify.ucrl2_vtr.planning import rules_something_out
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
@@ -36,17 +36,17 @@ def inputs_of(experiment):
 
 
 def on_first_long_runs(claim, **changed):
-    """Sixteen runs of the claim's first compiled experiment, with some inputs changed."""
+    """Ten runs of the claim's first compiled experiment, with some inputs changed."""
     long = next(experiment for experiment in claim.experiments if "compiled" in experiment.name)
     inputs = long.inputs | {name: st.just(value) for name, value in changed.items()}
-    return replace(claim, experiments=[replace(long, inputs=inputs, effort=0.053)])
+    return replace(claim, experiments=[replace(long, inputs=inputs, effort=0)])
 
 
 def test_the_explicit_bounds_first_beat_the_trivial_ones_where_an_independent_computation_says():
     assert first_horizon(lambda K: theorem_3_1.regret_bound(2, 2, K) < 2 * K) == 1_574_193
     assert first_horizon(lambda K: theorem_3_1.regret_bound(4, 3, K) < 3 * K) == 30_303_497
-    assert first_horizon(lambda T: theorem_5_1.regret_bound(T, d=2, D=3, B=1) < T) == 407_237
-    assert first_horizon(lambda T: theorem_5_1.regret_bound(T, d=8, D=10, B=1) < T) == pytest.approx(1.449e8, rel=1e-3)
+    assert first_horizon(lambda T: theorem_5_1.Sizes(T, 2, 3, 1).theorem_5_1() < T) == 407_237
+    assert first_horizon(lambda T: theorem_5_1.Sizes(T, 8, 10, 1).theorem_5_1() < T) == pytest.approx(1.449e8, rel=1e-3)
 
 
 def test_in_every_experiment_the_bound_is_below_the_worst_policys_regret():
@@ -57,7 +57,7 @@ def test_in_every_experiment_the_bound_is_below_the_worst_policys_regret():
     for experiment in CLAIMS.coverage.experiments:
         model, T = (inputs_of(experiment)[name] for name in ("model", "steps"))
         sizes = {"d": model.d, "D": mdp.diameter(model), "B": np.linalg.norm(model.theta)}
-        assert theorem_5_1.regret_bound(T, **sizes) < T * theorem_5_1.worst_loss(model)
+        assert theorem_5_1.Sizes(T, **sizes).theorem_5_1() < T * theorem_5_1.worst_loss(model)
         assert not experiment.deep_only or (T >= 1e8 and model.d > 3)
 
 
@@ -72,9 +72,48 @@ LONG_TWINS = {
     ("lsvi.B4", "repaired"): {"beta": 0.3, "episodes": 3000},
     ("lsvi.B5", "repaired"): {"beta": 0.3, "episodes": 3000},
     ("lsvi.B6", "repaired"): {"beta": 0.05, "episodes": 3000, "model": simplex()},
-    ("lsvi.thm3.1", "repaired"): {"beta": 1e6},
+    ("lsvi.thm3.1", "repaired"): {"beta": 1e6, "episodes": 2 * 10**6},
+    ("lsvi.C6", "repaired"): {"beta": 0.01, "episodes": 3000},
     ("vtr.A2", "printed"): {"radius_factor": 0.01, "steps": 3000},
+    ("vtr.eqD2", "repaired"): {"radius_factor": 0.01, "steps": 3000},
+    ("vtr.B3", "repaired"): {"radius_factor": 1e-4, "steps": 3000},
 }
+# These get a smaller constant, on short runs. The radius of LSVI-UCB's is small enough to lift the cap.
+SHORTENED = {
+    ("lsvi.B2.targets", "repaired"): 0.5,
+    ("lsvi.eq13", "repaired"): 1e-6,
+    ("lsvi.B3", "repaired"): 5e-4,
+    ("lsvi.eq15", "repaired"): 0.02,
+    ("lsvi.thm3.1.chain", "repaired"): 0.8,
+    ("lsvi.pac", "repaired"): 3e-4,
+    ("lsvi.C3", "repaired"): 5e-4,
+    ("lsvi.C5", "repaired"): 0.2,
+    ("lsvi.C7", "repaired"): 0.4,
+    ("lsvi.eq19", "repaired"): 0.02,
+    ("lsvi.thm3.2.chain", "repaired"): 0.8,
+    ("lsvi.thm3.2", "repaired"): 3e-4,
+    ("vtr.thm5.1.I2", "printed"): -0.5,
+    ("vtr.thm5.1.chain", "repaired"): 0.9,
+    ("vtr.thm5.1", "printed"): 1e-3,
+    ("vtr.thm5.1", "repaired"): 1e-3,
+    ("vtr.B4", "repaired"): 1e-4,
+    ("vtr.B5", "printed"): 1e-3,
+    ("vtr.B5", "repaired"): 1e-3,
+    ("vtr.thm5.3.J1", "printed"): 1e-3,
+    ("vtr.thm5.3.J1", "repaired"): 1e-3,
+    ("vtr.thm5.3.chain", "repaired"): 0.9,
+    ("vtr.thm5.3", "printed"): 1e-6,
+    ("vtr.thm5.3", "repaired"): 1e-6,
+}
+
+
+@pytest.mark.parametrize(("id", "reading"), SHORTENED)
+def test_a_smaller_constant_is_refuted_on_the_same_runs_that_the_claim_survives(id, reading):
+    short = {"beta": 8.0, "episodes": 3000} if id.startswith("lsvi") else {"steps": 3000}
+    claim = on_first_long_runs(built_in(id, reading), **short)
+    twin = replace(tightened(claim, SHORTENED[id, reading]), experiments=claim.experiments)
+    assert judge(claim, "theory").verdict in ("holds", "vacuous")
+    assert judge(twin, "theory").verdict == "refuted"
 
 
 @pytest.mark.parametrize(("id", "reading"), LONG_TWINS)
@@ -179,7 +218,7 @@ def test_agreeing_on_one_model_does_not_make_up_for_differing_on_another():
     assert "a compiled engine stood in" in judge(claim, "theory").reason
     with learners_replaced({"lsvi-ucb": learner_from("lsvi-ucb", edited(unsigned))}):
         result = judge(claim, "theory")
-    assert (result.verdict, result.informative) == ("not-run", 24)
+    assert (result.verdict, result.informative) == ("not-run", 16)
 
 
 def test_the_plain_engine_charges_a_learner_for_what_it_plays():

@@ -1,13 +1,16 @@
 """Every claim is seen to fail: with a smaller constant, without a hypothesis, or on a faulty learner."""
 
+from dataclasses import replace
+
 import pytest
 from faults import FAULTS, LSVI, VTR, edited, learner_from
-from support import built_in, tightened
-from test_long_rows import LONG_TWINS
+from support import altered, built_in, tightened
+from test_long_rows import LONG_TWINS, SHORTENED
 
 from lemmalab.claims.discovery import built_in_claims
 from lemmalab.evidence.judge import judge
 from lemmalab.evidence.necessity import drop
+from lemmalab.evidence.rates import MAX_TESTS
 from lemmalab.runs.roles import learners_replaced
 
 SMALLER_CONSTANTS = {
@@ -28,6 +31,68 @@ SMALLER_CONSTANTS = {
     ("vtr.D1", "repaired"): 0.45,
     ("vtr.C4", "printed"): 0.15,
     ("vtr.C4.chain-rule", "printed"): 0.999,
+    ("lsvi.ex2.1", "printed"): 0.99,
+    ("lsvi.ex2.2", "repaired"): 0.99,
+    ("lsvi.prop2.3", "printed"): 0.999,
+    ("lsvi.propA1", "printed"): 0.99,
+    ("lsvi.eq11", "printed"): 0.999,
+    ("lsvi.prop5.1", "printed"): 0.4,
+    ("lsvi.cost", "printed"): 0.9,
+    ("lsvi.B1", "repaired"): 0.49,
+    ("lsvi.B2", "printed"): 0.1,
+    ("lsvi.B3.constant", "printed"): 0.6,
+    ("lsvi.B4.identity", "printed"): 0.999,
+    ("lsvi.B4.split", "repaired"): 0.9,
+    ("lsvi.eq14", "printed"): 0.9,
+    ("lsvi.azuma", "repaired"): 0.6,
+    ("lsvi.eq16", "printed"): 0.6,
+    ("lsvi.eq17", "printed"): 0.6,
+    ("lsvi.eq18", "printed"): 0.6,
+    ("lsvi.thm3.1.last-step", "repaired"): 0.99,
+    ("lsvi.trap", "printed"): 0.999,
+    ("lsvi.C1", "printed"): 0.45,
+    ("lsvi.C2", "repaired"): 0.49,
+    ("lsvi.C4", "printed"): 0.6,
+    ("lsvi.C7.pathwise", "repaired"): 0.3,
+    ("lsvi.eq21", "printed"): 0.99,
+    ("lsvi.eq23", "printed"): 0.7,
+    ("lsvi.eq24", "printed"): 0.4,
+    ("lsvi.eq26", "printed"): 0.999,
+    ("lsvi.D3", "printed"): 0.4,
+    ("lsvi.D3.adaptive", "printed"): 0.2,
+    ("lsvi.D4", "printed"): 0.02,
+    ("lsvi.D4.needed", "printed"): 0.02,
+    ("lsvi.eq27", "printed"): 0.99,
+    ("lsvi.eq28", "printed"): 0.6,
+    ("vtr.A1.stops", "repaired"): 0.002,
+    ("vtr.feature-norm", "repaired"): 0.45,
+    ("vtr.det-ratio", "repaired"): 0.95,
+    ("vtr.A4", "printed"): 0.4,
+    ("vtr.B1", "printed"): 0.001,
+    ("vtr.thm5.1.split", "printed"): 0.2,
+    ("vtr.thm5.1.I1", "printed"): 0.9,
+    ("vtr.thm5.1.I2.telescope", "printed"): 0.2,
+    ("vtr.B4.pathwise", "repaired"): 0.2,
+    ("vtr.B5.potential", "repaired"): 0.6,
+    ("vtr.thm5.3.weight", "printed"): 0.9,
+    ("vtr.thm5.3.J2", "printed"): 0.1,
+    ("vtr.hard-instance.algebra", "printed"): 0.999,
+    ("vtr.hard-instance", "printed"): 0.999,
+    ("vtr.remarkC1", "printed"): 0.99,
+    ("vtr.eqD9", "printed"): 0.999,
+    ("vtr.C2.x1", "printed"): 0.97,
+    ("vtr.C2.x0", "repaired"): 0.75,
+    ("vtr.eqC1", "repaired"): 0.99,
+    ("vtr.eqC2", "printed"): 0.1,
+    ("vtr.eqC2", "repaired"): 0.04,
+    ("vtr.thm5.5.toss", "repaired"): 0.7,
+    ("vtr.thm5.5.distance", "repaired"): 0.6,
+    ("vtr.thm5.5.two-over-45", "repaired"): 0.97,
+    ("vtr.thm5.5.threshold", "repaired"): 0.9,
+    ("vtr.thm5.5.constant", "repaired"): 0.999,
+    ("vtr.thm5.5.mean", "repaired"): 0.04,
+    ("vtr.thm5.5", "printed"): 0.007,
+    ("vtr.thm5.5.net", "printed"): 0.04,
 }
 
 # test_faults.py has the twins of the identities. These are those of the guarantees.
@@ -53,6 +118,7 @@ FAULTY_LEARNERS = [
 @pytest.fixture(autouse=True)
 def little_shrinking(monkeypatch):
     monkeypatch.setattr("lemmalab.evidence.search.SHRINK_BUDGET", 0)
+    monkeypatch.setattr("lemmalab.evidence.simplify.MAX_TRIES_OF_A_RUN", 0)
 
 
 @pytest.mark.parametrize(("id", "reading"), SMALLER_CONSTANTS)
@@ -71,6 +137,17 @@ def test_a_faulty_learner_is_refuted(id, reading, regime, edits):
     assert result.certificate != "float"
 
 
+def test_optimism_fails_where_the_bonus_need_not_cover_the_error():
+    twin = altered(built_in("lsvi.B5.radius"), lambda sides: replace(sides, given=True))
+    assert judge(replace(twin, experiments=twin.experiments[:1]), "calibrated", profile="quick").verdict == "refuted"
+
+
+def test_the_rate_tests_stay_within_their_budget_and_every_use_is_a_claim():
+    claims = built_in_claims()
+    assert sum(1 + bool(e.refine) for claim in claims for e in claim.experiments if e.failure_rate) <= MAX_TESTS
+    assert {used for claim in claims for used in claim.uses} <= {claim.id for claim in claims}
+
+
 def test_a_learner_that_never_switches_does_not_pass():
     lazy = learner_from("ucrl2-vtr", edited([(VTR, "determinant_doubled or stalled", "False")]))
     with learners_replaced({"ucrl2-vtr": lazy}):
@@ -81,7 +158,7 @@ def test_a_learner_that_never_switches_does_not_pass():
 def test_every_claim_has_a_twin_or_is_an_erratum():
     twinned = {*SMALLER_CONSTANTS, *(row[:2] for row in FAULTY_LEARNERS)}
     twinned |= {(id, "printed") for faults in FAULTS.values() for id, _ in faults.values()}
-    twinned |= {*LONG_TWINS, ("vtr.thm5.1", "printed"), ("vtr.thm5.1", "repaired")}  # in test_long_rows.py
+    twinned |= {*LONG_TWINS, *SHORTENED, ("lsvi.B5.radius", "printed")}
     assert twinned == {(claim.id, claim.reading) for claim in built_in_claims() if not claim.erratum}
 
 
@@ -89,6 +166,8 @@ def test_every_claim_has_a_twin_or_is_an_erratum():
     ("id", "reading", "hypothesis"),
     [
         ("lsvi.D2.upper", "printed", "‖φ_t‖ ≤ 1"),
+        ("lsvi.B1", "repaired", "‖∫ f dμ_h‖ ≤ √d whenever |f| ≤ 1"),
+        ("lsvi.prop2.3", "printed", "the model is linear: ζ = 0"),
         ("vtr.A6", "printed", "A ⪰ B"),
         ("vtr.thm5.3.rate", "printed", "T ≥ D²d³"),
         ("vtr.D1", "repaired", "-δ/√2 ≤ ε"),
@@ -96,7 +175,14 @@ def test_every_claim_has_a_twin_or_is_an_erratum():
 )
 def test_a_dropped_hypothesis_is_missed(id, reading, hypothesis):
     claim = built_in(id, reading)
-    necessity, _ = drop(claim, hypothesis, claim.experiments, profile="quick", seed=0, file="dropped")
+    necessity, _ = drop(
+        claim,
+        hypothesis,
+        claim.experiments,
+        profile="quick" if claim.experiments[0].in_quick else "default",
+        seed=0,
+        file="dropped",
+    )
     assert (necessity.finding, necessity.counterexample.outcome.precision != "float") == ("needed", True)
 
 

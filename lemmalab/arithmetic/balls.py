@@ -105,6 +105,10 @@ class Balls(Arithmetic):
                 name, a = "log1p", a - 1
         return self._kept(getattr(arb(a), name)())
 
+    def length(self, squared: Any) -> Any:
+        """The plain root of a ball about 0 is undefined."""
+        return self.unary("sqrt", squared.nonnegative_part() if type(squared) is arb else squared)
+
     def sign(self, a: Any) -> int:
         sign = known_sign(a)
         return self.fail(Unsettled("a comparison within it is too close to call")) if sign is None else sign

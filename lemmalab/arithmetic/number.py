@@ -54,6 +54,10 @@ class Arithmetic(ABC):
     def lift(self, values: Any) -> Any:
         return self.entrywise(lambda value: value, values)
 
+    def length(self, squared: Any) -> Any:
+        """The root of a value that is known not to be negative."""
+        return self.unary("sqrt", squared)
+
     @abstractmethod
     def rational(self, q: Fraction) -> Any: ...
 

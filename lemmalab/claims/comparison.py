@@ -22,6 +22,7 @@ class Comparison:
     tolerance is how far apart floats may be, relative to the larger of 1 and their size. Only a side that comes from a
     solver or an ill-conditioned solve has reason to raise it.
     figures are other measurements of the case, such as a run's regret. The report gives their means.
+    chain gives the successive bounds of a proof by name, from the quantity itself to the last. It is reported likewise.
     """
 
     lhs: ArrayLike
@@ -33,6 +34,7 @@ class Comparison:
     caveat: str = ""
     tolerance: float = TOLERANCE
     figures: Mapping[str, float] | None = None
+    chain: Mapping[str, float] | None = None
 
     def __bool__(self) -> NoReturn:
         raise TypeError(f"return {type(self).__name__}(lhs, rhs) from the claim; it has no truth value to assert")

@@ -74,6 +74,7 @@ class Evidence(BaseModel):
     tightness: float | None
     rate: RateTest | None = None
     figures: dict[str, float] = {}  # means over the cases, such as the regret
+    chain: dict[str, float] = {}  # means of a proof's successive bounds, in their order
     probes: int = 0  # further evaluations, which only led the search to these cases
     family: list[Member] = []
 

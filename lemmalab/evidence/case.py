@@ -31,6 +31,7 @@ class Case:
     reach: float | None = None  # above 1 where the sides cross, at any magnitude
     doubtful: bool = False  # floats may have misjudged it
     figures: Mapping[str, float] | None = None
+    chain: Mapping[str, float] | None = None
     rechecked: bool = False  # nothing more is to be learnt about it
     in_floats: Outcome | None = None  # what they said, once a recheck has replaced the outcome
 
@@ -62,7 +63,8 @@ def evaluate(claim: Claim, inputs: Inputs, *, origin: str = "", drawn: Inputs | 
             return Case(origin, Outcome(status="unmet", unmet=unmet), kept, text, drawn)
         sides = measured(claim.sides, inputs)
         doubtful = sides.doubtful or sides.outcome.reason == NOT_FINITE
-        return Case(origin, sides.outcome, kept, text, drawn, _reach(sides), doubtful, sides.entries.sides.figures)
+        extras = sides.entries.sides.figures, sides.entries.sides.chain
+        return Case(origin, sides.outcome, kept, text, drawn, _reach(sides), doubtful, *extras)
     except Exception as error:
         return Case(origin, outcome_of(error), kept, text, drawn, doubtful=is_numerical(error))
 

@@ -1,7 +1,7 @@
 """What one source of cases saw, once the cases that matter have been rechecked."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
@@ -109,8 +109,6 @@ def tightest_of(cases: list[Case], recheck: Recheck) -> Case | None:
 
 
 def count(name: str, cases: Sequence[Case], tightest: Case | None) -> Evidence:
-    measured = [case.figures for case in cases if case.figures]
-    figures = {key: fmean(each[key] for each in measured) for key in (measured[0] if measured else ())}
     n = Counter(case.status for case in cases)
     return Evidence(
         name=name,
@@ -120,5 +118,10 @@ def count(name: str, cases: Sequence[Case], tightest: Case | None) -> Evidence:
         undecided=n["undecided"],
         unmet=n["unmet"],
         tightness=tightest.outcome.tightness if tightest else None,
-        figures=figures,
+        figures=_means([case.figures for case in cases if case.figures]),
+        chain=_means([case.chain for case in cases if case.chain]),
     )
+
+
+def _means(measured: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    return {key: fmean(each[key] for each in measured) for key in (measured[0] if measured else ())}

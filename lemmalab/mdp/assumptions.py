@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from lemmalab.arithmetic.border import in_floats
+from lemmalab.arithmetic.number import current
 from lemmalab.claims.comparison import AtMost
 from lemmalab.claims.measurement import compare
 from lemmalab.errors import InputError
@@ -20,15 +21,18 @@ MAX_ENUMERATED_STATES = 14
 Assumptions = dict[str, Callable[[Any], AtMost | bool]]
 
 ASSUMPTION_A: Assumptions = {
-    "‖φ(s, a)‖ ≤ 1": lambda model: AtMost(largest_norm(model.features), 1),
-    "‖θ_h‖ ≤ √d": lambda model: AtMost(largest_norm(model.theta), sqrt(model.d)),
-    "‖μ_h(S)‖ ≤ √d": lambda model: AtMost(largest_norm(model.mu.sum(axis=-1)), sqrt(model.d)),
+    "‖φ(s, a)‖ ≤ 1": lambda model: _norms_at_most(model.features, squared=1),
+    "‖θ_h‖ ≤ √d": lambda model: _norms_at_most(model.theta, squared=model.d),
+    "‖μ_h(S)‖ ≤ √d": lambda model: _norms_at_most(model.mu.sum(axis=-1), squared=model.d),
 }
 
 # Assumption A bounds only the net mass of a signed measure, but its proofs integrate value functions against it.
 REPAIRED_ASSUMPTION_A: Assumptions = ASSUMPTION_A | {
     "‖∫ f dμ_h‖ ≤ √d whenever |f| ≤ 1": lambda model: _integrals_at_most(model.mu, sqrt(model.d), low=-1),
 }
+
+ASSUMPTION_B: Assumptions = ASSUMPTION_A | {"ζ ≤ 1": lambda model: AtMost(model.zeta, 1)}
+REPAIRED_ASSUMPTION_B: Assumptions = ASSUMPTION_B | REPAIRED_ASSUMPTION_A
 
 MIXTURE_ASSUMPTIONS: Assumptions = {
     "‖φ_F(s, a)‖ ≤ 1 whenever 0 ≤ F ≤ 1": lambda model: _integrals_at_most(model.features.swapaxes(2, 3), 1, low=0),
@@ -52,6 +56,13 @@ def validate(model: LinearMDP | MixtureMDP, *, repaired: bool = True) -> None:
             faults.append(f"{verb} '{name}' ({outcome.lhs} against {outcome.rhs})")
     if faults:
         raise InputError(f"the model {', and '.join(faults)}")
+
+
+def _norms_at_most(vectors: Array, *, squared: int) -> AtMost:
+    """The examples meet these with equality, which only the squares can certify."""
+    if current():
+        return AtMost(largest(np.square(vectors).sum(axis=-1)), squared)
+    return AtMost(largest_norm(vectors), math.sqrt(squared))
 
 
 def _integrals_at_most(measures: Array, bound: float, *, low: int) -> AtMost:

@@ -125,11 +125,11 @@ def trap(*, tilt: float) -> LinearMDP:
     Action 0 stays, and action 1 leads to state 1, which pays. Their features differ only by the tilt, which measures
     of mass 1/tilt magnify. So action 0 has the larger bonus as well as the larger fit, whatever the radius.
     """
-    if not 1e-15 <= tilt <= 1:
-        raise InputError(f"tilt={tilt} must lie in [1e-15, 1]")
-    e = spelled(float(tilt))
-    features = np.array([[[1, 0, 0], [1 - e, e, 0]], [[0, 0, 1]] * 2], dtype=float)
-    mu = np.array([[[1, 0], [1 - 1 / e, 1 / e], [0, 1]]] * 2, dtype=float)
+    if not 1e-12 <= tilt <= 1:
+        raise InputError(f"tilt={tilt} must lie in [1e-12, 1]")
+    e = spelled(tilt) if isinstance(tilt, float) else tilt
+    features = np.array([[[1, 0, 0], [1 - e, e, 0]], [[0, 0, 1]] * 2], dtype=object)
+    mu = np.array([[[1, 0], [1 - 1 / e, 1 / e], [0, 1]]] * 2, dtype=object)
     return LinearMDP(features, mu, np.array([[0.0, 0, 1]] * 2))
 
 

@@ -6,6 +6,7 @@ integers: zeros, ties and periodic chains are common, and a shrunk model is easy
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -14,7 +15,7 @@ from hypothesis import strategies as st
 from lemmalab.claims.spaces.draws import arrays_of, rotations
 from lemmalab.errors import InputError
 from lemmalab.maths import Array
-from lemmalab.mdp.models import LinearMDP, MixtureMDP
+from lemmalab.mdp.models import LinearMDP, MixtureMDP, NearlyLinearMDP
 from lemmalab.mdp.named import hard_instance
 
 __all__ = ["linear_mdps", "mixture_mdps"]
@@ -126,6 +127,16 @@ def _hard(draw: st.DrawFn) -> MixtureMDP:
 def linear_mdps(*, kinds: Sequence[str] = ("simplex", "tabular", "rotated")) -> st.SearchStrategy[LinearMDP]:
     """Episodic linear MDPs. The default kinds meet the repaired Assumption A, and "signed" only the printed one."""
     return _one_of(kinds, {"simplex": _simplex, "tabular": _tabular, "rotated": _rotated, "signed": _signed})
+
+
+@st.composite
+def nearly(draw: st.DrawFn, models: st.SearchStrategy[LinearMDP]) -> NearlyLinearMDP:
+    """Misspecified in two ways: another MDP is mixed into the truth, and the linear model loses some of its mass."""
+    model, rng = draw(models), np.random.default_rng(draw(st.integers(0, 2**16)))
+    P, r = np.eye(model.S)[rng.integers(model.S, size=model.r.shape)], rng.integers(2, size=model.r.shape)
+    mixed = NearlyLinearMDP.between(model, P, r.astype(float), share=draw(st.sampled_from([0.1, 0, 0.3, 0.01])))
+    kept = draw(st.sampled_from([0.9, 1, 0.99]))
+    return replace(mixed, mu=kept * model.mu, theta=kept * model.theta)
 
 
 def mixture_mdps(*, kinds: Sequence[str] = ("convex", "rotated", "tabular", "hard")) -> st.SearchStrategy[MixtureMDP]:

@@ -61,6 +61,7 @@ def _section(result: Result) -> list[str]:
     facts += [
         _escaped(f"Mean {k} on {e.name}: {wording.number(v)}") for e in result.evidence for k, v in e.figures.items()
     ]
+    facts += [_escaped(f"On {e.name}: {wording.chain(e.chain)}") for e in result.evidence if e.chain]
     facts += [
         f"With the constant at {m.constant:,.4g}: {_escaped(wording.sides(m.outcome))} ({m.outcome.precision})"
         for e in result.evidence

@@ -7,6 +7,8 @@ from collections.abc import Collection, Sequence
 from lemmalab.claims.result import Example, Result
 from lemmalab.report import wording
 
+FEW = 3
+NO_VIOLATION = r"no violation in \S+ cases?"
 RIGOUR = {
     "exact": "exact: rechecked in rational arithmetic",
     "interval": "interval: rechecked in ball arithmetic",
@@ -42,21 +44,19 @@ def table(results: Sequence[Result]) -> list[str]:
 def notes(results: Sequence[Result]) -> list[str]:
     """A line for each row that passes without simply holding, and for each hypothesis that was dropped.
 
-    Rows that are false for one cause share a line, as do those that are not run for one reason.
+    Many rows that would say the same share one line.
     """
-    lines, alike = [], dict[object, list[Result]]()
+    lines, alike = [], dict[str, list[Result]]()
     for result in results:
-        if result.expected and ((result.erratum and result.verdict == "refuted") or result.verdict == "not-run"):
-            alike.setdefault(result.erratum if result.verdict == "refuted" else result.reason, []).append(result)
-    groups = {id(result): group for group in alike.values() if len(group) > 3 for result in group}
+        alike.setdefault(_in_common(result), []).append(result)
     for result in results:
-        if group := groups.get(id(result)):
-            lines += [_together(group)] * (result is group[0])
+        if (remark := _in_common(result)) and len(group := alike[remark]) > FEW:
+            lines += [f"{len(group)} rows {remark}"] * (result is group[0])
         elif result.expected and result.counterexample:
             sides = wording.sides(result.counterexample.outcome)
             line = f"{result.id} is false as {result.reading}: {sides} ({result.certificate})"
             lines.append(line + f"; {wording.unaided(result)}" * bool(result.unaided and not result.unaided.refuted))
-        elif result.expected and not re.fullmatch(r"no violation in \S+ cases?", result.reason):
+        elif result.expected and not re.fullmatch(NO_VIOLATION, result.reason):
             lines.append(wording.headline(result))
         for dropped in result.necessity:
             at = f", at {_inputs(dropped.counterexample)}" if dropped.counterexample else ""
@@ -64,11 +64,15 @@ def notes(results: Sequence[Result]) -> list[str]:
     return list(map(wording.text, lines))
 
 
-def _together(group: Sequence[Result]) -> str:
-    if (first := group[0]).erratum and first.verdict == "refuted":
-        ids = ", ".join(result.id for result in group)
-        return f"{ids} are false as {first.reading}, for one cause: {wording.erratum(first.erratum)}"
-    return f"{len(group)} rows are not-run: {first.reason}"
+def _in_common(result: Result) -> str:
+    """What may be said of this row and others at once."""
+    if not result.expected:
+        return ""
+    if result.erratum and result.verdict == "refuted":
+        return f"are false as printed, for one cause: {wording.erratum(result.erratum)}"
+    if result.verdict == "holds" and (remark := re.fullmatch(f"{NO_VIOLATION}; (.*)", result.reason)):
+        return f"hold, where {remark[1]}"
+    return f"are not-run: {result.reason}" * (result.verdict == "not-run")
 
 
 def failure(result: Result, followers: Sequence[Result] = ()) -> str:

@@ -1,7 +1,8 @@
 """The phrases that the views share."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from lemmalab.claims.result import Erratum, Evidence, Necessity, Outcome, Result
 
@@ -116,3 +117,13 @@ def necessity(dropped: Necessity) -> str:
     if dropped.finding == "needed" and (example := dropped.counterexample):
         return f"needs '{dropped.hypothesis}': without it, {sides(example.outcome)}"
     return f"without '{dropped.hypothesis}': {dropped.finding} ({dropped.reason})"
+
+
+def losses(chain: Mapping[str, float]) -> list[float | None]:
+    """For each link of a proof, its bound over the one before."""
+    return [later / earlier if min(earlier, later) > 0 else None for earlier, later in pairwise(chain.values())]
+
+
+def chain(bounds: Mapping[str, float]) -> str:
+    factors = ["", *(f" (×{number(loss, 3)})" if loss else "" for loss in losses(bounds))]
+    return " ≤ ".join(f"{name} {number(bound)}{f}" for (name, bound), f in zip(bounds.items(), factors, strict=True))

@@ -1,7 +1,7 @@
 """Transitions that are fed to a learner before it plays, and how an instance file spells them."""
 
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from lemmalab.errors import InputError
 from lemmalab.maths import Array, Indices
 
 MAX_FED_STEPS = 10**6
+MAX_COUNTED_EPISODES = 10**15
 
 
 def _repeated_episode(repeat: Count, episode: Numbers) -> tuple[int, Array]:
@@ -23,27 +24,36 @@ def _repeated_steps(repeat: Count, steps: Numbers) -> tuple[int, Array]:
     return repeat, steps
 
 
-def _reader(repeated: Callable[..., tuple[int, Array]]) -> PlainValidator:
+def _blocks(data: object, repeated: Callable[..., tuple[int, Array]]) -> list[tuple[int, Array]]:
     """Reads a list whose entries are plain, or objects that stand for many."""
-
-    def read(data: object) -> Array:
-        if not isinstance(data, list):
-            raise InputError(f"{reprlib.repr(data)} must be a list")
-        blocks = [
-            repeated(**read_arguments(repeated, entry)) if isinstance(entry, dict) else (1, read_array([entry]))
-            for entry in data
-        ]
-        if len(shapes := {block.shape[1:] for _, block in blocks}) > 1 or any(not b.ndim for _, b in blocks):
-            raise InputError(f"its entries have the shapes {sorted(shapes)}, and must all be alike")
-        if (steps := sum(repeat * max(block.size // 3, 1) for repeat, block in blocks)) > MAX_FED_STEPS:
-            raise InputError(f"has {steps:,} steps; a learner can be fed at most {MAX_FED_STEPS:,}")
-        return np.concatenate([block for repeat, block in blocks for _ in range(repeat)] or [np.empty(0)])
-
-    return PlainValidator(read)
+    if not isinstance(data, list):
+        raise InputError(f"{reprlib.repr(data)} must be a list")
+    blocks = [
+        repeated(**read_arguments(repeated, entry)) if isinstance(entry, dict) else (1, read_array([entry]))
+        for entry in data
+    ]
+    if len(shapes := {block.shape[1:] for _, block in blocks}) > 1 or any(not b.ndim for _, b in blocks):
+        raise InputError(f"its entries have the shapes {sorted(shapes)}, and must all be alike")
+    return blocks
 
 
-EpisodeHistory = Annotated[ArrayLike, _reader(_repeated_episode)]
-StepHistory = Annotated[ArrayLike, _reader(_repeated_steps)]
+def _expanded(data: object, repeated: Callable[..., tuple[int, Array]]) -> Array:
+    blocks = _blocks(data, repeated)
+    if (steps := sum(repeat * max(block.size // 3, 1) for repeat, block in blocks)) > MAX_FED_STEPS:
+        raise InputError(f"has {steps:,} steps; a learner can be fed at most {MAX_FED_STEPS:,}")
+    return np.concatenate([block for repeat, block in blocks for _ in range(repeat)] or [np.empty(0)])
+
+
+def _counted(data: object) -> list[dict[str, Any]]:
+    blocks = _blocks(data, _repeated_episode)
+    if (episodes := sum(repeat for repeat, _ in blocks)) > MAX_COUNTED_EPISODES:
+        raise InputError(f"has {episodes:,} episodes; the limit is {MAX_COUNTED_EPISODES:,}")
+    return [{"repeat": repeat, "episode": block[0].tolist()} for repeat, block in blocks]
+
+
+EpisodeHistory = Annotated[ArrayLike, PlainValidator(lambda data: _expanded(data, _repeated_episode))]
+StepHistory = Annotated[ArrayLike, PlainValidator(lambda data: _expanded(data, _repeated_steps))]
+CountedHistory = Annotated[Sequence[dict[str, Any]], PlainValidator(_counted)]  # stays in its run-length form
 
 
 def checked_history(history: ArrayLike, entry_shape: tuple[int, ...], S: int, A: int) -> Indices:

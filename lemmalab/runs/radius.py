@@ -31,3 +31,8 @@ def squared_noise(d: int, H: int, k: Value, beta: Value, *, p: Value) -> Value:
     """The right side of (13) at λ = 1 and ε = dH/k, where Lemma D.4 may fail with probability p."""
     log_cover = d * log1p(8 * k * sqrt(k) / sqrt(d)) + d**2 * log1p(8 * (beta * k / H) ** 2 / (d * sqrt(d)))
     return 4 * H**2 * (d * log1p(k) / 2 + log_cover - log(p)) + 8 * d**2 * H**2
+
+
+def iota(d: int, H: int, K: int, p: Value = P) -> Value:
+    """ln(2dT/p)."""
+    return log(2 * d * K * H) - log(p)

@@ -8,11 +8,13 @@ from hypothesis import strategies as st
 
 from lemmalab import AtMost, spaces
 from lemmalab.arithmetic.border import in_floats
-from lemmalab.claims.definition import Experiment, Input
-from lemmalab.mdp import LinearMDP
+from lemmalab.claims.definition import Experiment, Hypothesis, Input
+from lemmalab.mdp import LinearMDP, episodic_hard_instance
+from lemmalab.mdp.assumptions import REPAIRED_ASSUMPTION_B
+from lemmalab.mdp.models import NearlyLinearMDP
 from lemmalab.mdp.strategies import linear_mdps
 from lemmalab.runs.long.cases import STAND_IN
-from lemmalab.runs.radius import P, theory_radius
+from lemmalab.runs.radius import P, theory_growth, theory_radius
 
 from .long_runs import Long, compile_together
 from .radii import CALIBRATED_EPISODES, NAMED_MODELS, calibrated_radius, first_uncapped_horizon
@@ -30,11 +32,24 @@ SMALL_RADIUS_RUNS: dict[str, Input] = {
 
 AT_SMALL_RADII = Experiment("runs at small radii", SMALL_RADIUS_RUNS, effort=0.5, refine=0, shared=True)
 
+# Remark C.1 of Wu, Zhou and Gu makes their hard instance a linear MDP.
+HARD_INSTANCES = st.builds(
+    episodic_hard_instance,
+    signs=st.lists(st.sampled_from([1, -1]), min_size=1, max_size=3),
+    delta=st.sampled_from([1 / 3, 1 / 4]),
+    gap=st.sampled_from([0.25, 0.05]),
+    H=st.integers(2, 4),
+)
+ON_HARD_INSTANCES = replace(
+    AT_SMALL_RADII, name="hard instances", inputs=SMALL_RADIUS_RUNS | {"model": HARD_INSTANCES}, effort=0, in_quick=0
+)
+
 # The drawn models have at least two of everything but steps.
 ONE_FEATURE = LinearMDP(np.ones((1, 1, 1)), np.ones((2, 1, 1)), np.array([[0.25], [0.5]]))
 IDENTITIES = [
     AT_SMALL_RADII,
     replace(AT_SMALL_RADII, name="one feature", inputs=SMALL_RADIUS_RUNS | {"model": st.just(ONE_FEATURE)}, effort=0),
+    ON_HARD_INSTANCES,
 ]
 
 # Here the bonus covers the regression's error often enough for the pathwise implications to apply.
@@ -77,7 +92,7 @@ def four_factors() -> LinearMDP:
 
 
 def compiled(name: str, model: LinearMDP, episodes: int, *, effort: float, deep_only: bool = False) -> Experiment:
-    beta = theory_radius(model.d, model.H, episodes)
+    beta = theory_radius(model.d, model.H, episodes, zeta=model.zeta)
     inputs = {"model": model, "episodes": episodes, "beta": beta, "engine": "compiled"}
     return Experiment(
         f"{episodes:,} compiled episodes, {name}",
@@ -95,19 +110,38 @@ def compiled(name: str, model: LinearMDP, episodes: int, *, effort: float, deep_
 
 
 # Ties go to the first action, which is the worst one in the first and the last model.
+LARGE_GAPS = two_factors([[0, 0.5, 1], [0.05, 0.6, 0.9], [0.02, 1, 0.4]], angle=0)
 LONG_AT_THE_THEORY_RADIUS = [
-    compiled(
-        "d = H = 2", two_factors([[0, 0.5, 1], [0.05, 0.6, 0.9], [0.02, 1, 0.4]], angle=0), 3 * 10**6, effort=0.08
-    ),
+    compiled("d = H = 2", LARGE_GAPS, 3 * 10**6, effort=0.053),
     compiled(
         "d = H = 2, signed features and small gaps",
         two_factors([[0.9, 0.95, 0.02], [1, 0, 0.97], [0.05, 0.8, 0.85]], angle=2),
         3 * 10**6,
-        effort=0.08,
+        effort=0.053,
     ),
     compiled("d = 4, H = 3", four_factors(), 5 * 10**7, effort=0.0053, deep_only=True),
 ]
-AT_THE_THEORY_RADIUS = [SHORT_AT_THE_THEORY_RADIUS, *LONG_AT_THE_THEORY_RADIUS]
+AT_THE_THEORY_RADIUS = [
+    SHORT_AT_THE_THEORY_RADIUS,
+    *LONG_AT_THE_THEORY_RADIUS,
+    compiled("the hard instance", NAMED_MODELS["hard instance"], 10**6, effort=0.0053, deep_only=True),
+]
+
+
+def misspecified(share: float) -> LinearMDP:
+    """A share of each step goes to a state of its own, and pays the opposite of its linear reward."""
+    h, s, a = np.indices(LARGE_GAPS.r.shape)
+    return NearlyLinearMDP.between(LARGE_GAPS, np.eye(3)[(h + s + a) % 3], 1 - LARGE_GAPS.r.round(), share=share)
+
+
+MISSPECIFIED = [
+    compiled("d = H = 2, ζ = 0.009", misspecified(0.005), 2 * 10**5, effort=0.053),
+    compiled("d = H = 2, ζ = 0.0009", misspecified(0.0005), 4 * 10**6, effort=0.0053, deep_only=True),
+]
+BOUNDED_VALUES: dict[str, Hypothesis] = {
+    **REPAIRED_ASSUMPTION_B,
+    "ours, to keep the values above -H: 4Hζ ≤ 1": lambda model: AtMost(4 * model.H * model.zeta, 1),
+}
 
 
 @cache
@@ -134,8 +168,9 @@ def calibrated(lemma: str) -> list[Experiment]:
 
 def with_a_probability(sides: AtMost, run: Run | Long) -> AtMost:
     """What a lemma that holds on the event of Lemma B.3 adds to its sides."""
-    needed = theory_radius(run.model.d, run.model.H, run.K)
+    sizes, zeta = (run.model.d, run.model.H), in_floats(run.model.zeta)
+    needed = theory_radius(*sizes, run.K, zeta=zeta) + theory_growth(*sizes, zeta) * run.K**0.5
     covered = run.ridge == 1 and np.allclose(in_floats(run.beta), needed, rtol=1e-12)
     caveat = "" if covered else f"the lemma itself is about λ = 1 and the theory's radius, here {needed:.4g}"
-    horizon = sides.informative_at or first_uncapped_horizon(in_floats(run.model))
+    horizon = sides.informative_at if isinstance(run, Long) else first_uncapped_horizon(in_floats(run.model))
     return replace(sides, informative_at=horizon, caveat=caveat, figures=sides.figures or {"regret": run.regret})

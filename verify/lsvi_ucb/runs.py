@@ -15,7 +15,7 @@ from lemmalab.claims.fields import Count, Index, NonNegative, Positive
 from lemmalab.errors import CannotJudge
 from lemmalab.maths import Array, Indices, inverse_norm, solve
 from lemmalab.mdp import LinearMDP, optimal_q
-from lemmalab.mdp.fields import NearlyLinearModel
+from lemmalab.mdp.fields import LinearModel, NearlyLinearModel
 from lemmalab.runs import EpisodicTrace, record_episodes
 from lemmalab.runs.environment import streams
 from lemmalab.runs.history import EpisodeHistory
@@ -148,7 +148,7 @@ class Run(Numeric):
 
 
 def lsvi_ucb_run(
-    model: NearlyLinearModel,
+    model: LinearModel,
     beta: NonNegative,
     ridge: Positive = 1.0,
     growth: NonNegative = 0.0,
@@ -169,3 +169,16 @@ def lsvi_ucb_run(
         return Run(trace, ridge, np.array([radius(trace.fed + k + 1) for k in range(episodes)]))
 
     return recorded(supervised("lsvi-ucb", (model, beta, ridge, growth, history, episodes, seed), record))
+
+
+def nearly_linear_run(
+    model: NearlyLinearModel,
+    beta: NonNegative,
+    ridge: Positive = 1.0,
+    growth: NonNegative = 0.0,
+    history: EpisodeHistory = (),
+    episodes: Count = 1,
+    seed: Index = 0,
+) -> Run:
+    """The same, on a model that may be misspecified."""
+    return lsvi_ucb_run(model, beta, ridge, growth, history, episodes, seed)

@@ -3,13 +3,16 @@
 import numpy as np
 
 from lemmalab import AtMost, claim
-from lemmalab.maths import inverse_norm, maximum, norm, sqrt
-from lemmalab.mdp.assumptions import REPAIRED_ASSUMPTION_A
+from lemmalab.maths import inverse_norm, norm, sqrt
+from lemmalab.mdp.assumptions import ASSUMPTION_A, REPAIRED_ASSUMPTION_A
 from lemmalab.runs.supervision import unless_waived
 
 from . import PAPER
-from .experiments import AT_SMALL_RADII, AT_THE_THEORY_RADIUS, calibrated, with_a_probability
+from .experiments import AT_SMALL_RADII, AT_THE_THEORY_RADIUS, ON_HARD_INSTANCES, calibrated, with_a_probability
+from .guarantees import error_over_width
 from .long_runs import Long, short_or_long_run
+from .normalisation import GAP, STRENGTHENED, look_alikes
+from .replay import LIKELY, Replay, replayed
 from .runs import Run, lsvi_ucb_run
 
 
@@ -23,7 +26,7 @@ from .runs import Run, lsvi_ucb_run
     ),
     uses=["lsvi.alg1.weights"],
     run=unless_waived("lsvi.alg1.weights", lsvi_ucb_run),
-    experiments=[AT_SMALL_RADII],
+    experiments=[AT_SMALL_RADII, ON_HARD_INSTANCES],
 )
 def noise_plus_bias(run: Run) -> AtMost:
     """A ridge fit errs by its noise and by its pull towards 0, and each is a multiple of the width.
@@ -37,16 +40,32 @@ def noise_plus_bias(run: Run) -> AtMost:
     return AtMost(error, radius[..., None, None] * run.width, axes=run.axes("state", "action"))
 
 
+STATEMENT = (
+    r"|\phi^\top w_h^k - r_h - \mathbb{P}_h V_{h+1}^k| \,/\, \|\phi\|_{(\Lambda_h^k)^{-1}} \le \beta"
+    r"\ \text{for all } x, a, h, k,\ \text{with probability } 1 - p/2"
+)
+
+
 @claim(
     "lsvi.B4",
-    reading="repaired",
-    source=f"{PAPER}, Lemma B.4, with Assumption A strengthened to bound every integral against μ",
-    statement=(
-        r"|\phi^\top w_h^k - r_h - \mathbb{P}_h V_{h+1}^k| \,/\, \|\phi\|_{(\Lambda_h^k)^{-1}} \le \beta"
-        r"\ \text{for all } x, a, h, k,\ \text{with probability } 1 - p/2"
-    ),
+    source=f"{PAPER}, Lemma B.4",
+    statement=STATEMENT + r",\ \text{for } \beta = c\,dH\sqrt\iota \text{ and an absolute } c",
+    hypotheses={**ASSUMPTION_A, **LIKELY},
+    uses=["lsvi.B4.split", "lsvi.B3", "lsvi.eq14"],
+    erratum=GAP,
+    run=replayed,
+    experiments=[look_alikes(overrated=True)],
+)
+def bellman_error_as_printed(plans: Replay) -> AtMost:
+    """A state that looks like a well-known one gets its small bonus and its fit, though it leads somewhere else."""
+    return error_over_width(plans)
+
+
+@bellman_error_as_printed.repaired(
+    source=f"{PAPER}, Lemma B.4, {STRENGTHENED}",
+    statement=STATEMENT,
     hypotheses=REPAIRED_ASSUMPTION_A,
-    uses=["lsvi.B4.pathwise", "lsvi.D6"],
+    uses=["lsvi.B4.pathwise", "lsvi.B4.split", "lsvi.B3", "lsvi.eq14"],
     run=short_or_long_run,
     experiments=[*AT_THE_THEORY_RADIUS, *calibrated("Bellman error")],
 )
@@ -60,10 +79,4 @@ def bellman_error(run: Run | Long) -> AtMost:
         return with_a_probability(
             run.worst("bellman_error", lambda error, bonus, beta: AtMost(beta * error / bonus, beta)), run
         )
-    sides = AtMost(
-        run.bellman_error / maximum(run.own_width, 1e-100),
-        run.beta[:, None, None, None],
-        axes=run.axes("state", "action"),
-        trivial=run.own_bonus > run.model.H + 1,
-    )
-    return with_a_probability(sides, run)
+    return with_a_probability(error_over_width(run), run)

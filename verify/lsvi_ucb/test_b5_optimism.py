@@ -5,25 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from lemmalab import AtMost, claim
-from lemmalab.mdp import optimal_q
-from lemmalab.mdp.assumptions import REPAIRED_ASSUMPTION_A
+from lemmalab.mdp.assumptions import ASSUMPTION_A, REPAIRED_ASSUMPTION_A
 
 from . import PAPER
-from .experiments import AT_MIDDLING_RADII, AT_THE_THEORY_RADIUS, calibrated, with_a_probability
+from .experiments import AT_MIDDLING_RADII, AT_THE_THEORY_RADIUS, ON_HARD_INSTANCES, calibrated, with_a_probability
+from .guarantees import shortfall
 from .long_runs import Long, short_or_long_run
+from .normalisation import GAP, STRENGTHENED, look_alikes
+from .replay import LIKELY, Replay, replayed
 from .runs import Run, lsvi_ucb_run
-
-
-def shortfall(run: Run) -> AtMost:
-    """Q* - Q against 0, as a share of the bonus. A Q as large as the number of steps left cannot fall short."""
-    steps_left = np.arange(run.model.H, 0, -1)[:, None, None]
-    return AtMost(
-        optimal_q(run.model) - run.trace.Q,
-        0,
-        scale=run.own_bonus,
-        trivial=steps_left <= run.trace.Q,
-        axes=run.axes("state", "action"),
-    )
 
 
 @claim(
@@ -35,7 +25,7 @@ def shortfall(run: Run) -> AtMost:
     ),
     uses=["lsvi.alg1.weights", "lsvi.alg1.q"],
     run=lsvi_ucb_run,
-    experiments=[AT_MIDDLING_RADII],
+    experiments=[AT_MIDDLING_RADII, ON_HARD_INSTANCES],
 )
 def optimism_by_induction(run: Run) -> AtMost:
     """Where the bonus covers the regression's error at this step and all later ones, optimism follows.
@@ -50,14 +40,26 @@ def optimism_by_induction(run: Run) -> AtMost:
 
 @claim(
     "lsvi.B5",
-    reading="repaired",
-    source=f"{PAPER}, Lemma B.5, with Assumption A strengthened to bound every integral against μ",
+    source=f"{PAPER}, Lemma B.5",
+    statement=r"Q_h^k(x,a) \ge Q_h^*(x,a) \ \text{for all } x, a, h, k,\ \text{on the event of Lemma B.3}",
+    hypotheses={**ASSUMPTION_A, **LIKELY},
+    uses=["lsvi.B5.induction", "lsvi.B4"],
+    erratum=GAP,
+    run=replayed,
+    experiments=[look_alikes(overrated=False)],
+)
+def optimism_as_printed(plans: Replay) -> AtMost:
+    """A good state that looks like a well-known poor one is rated as poor, whatever the constant of the radius."""
+    return shortfall(plans)
+
+
+@optimism_as_printed.repaired(
+    source=f"{PAPER}, Lemma B.5, {STRENGTHENED}",
     statement=(
         r"Q_h^k(x,a) \ge Q_h^*(x,a) \ \text{for all } x, a, h, k,"
         r"\ \text{with probability } 1 - p/2 \ \text{at the theory's } \beta"
     ),
     hypotheses=REPAIRED_ASSUMPTION_A,
-    uses=["lsvi.B5.induction", "lsvi.B4"],
     run=short_or_long_run,
     experiments=[*AT_THE_THEORY_RADIUS, *calibrated("optimism")],
 )

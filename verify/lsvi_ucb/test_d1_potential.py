@@ -1,5 +1,6 @@
 """Lemmas D.1 and D.2: how much surprise a sequence of features can hold."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from lemmalab.maths import Array, eigenvalues, inverse_norm, largest_norm, log1p
 from . import PAPER
 from .experiments import SMALL_RADIUS_RUNS
 from .runs import lsvi_ucb_run
+from .widths import widths
 
 
 def played_features(step: int, **inputs: Any) -> Array:
@@ -43,8 +45,9 @@ ONE_STEP_OF_A_RUN = SMALL_RADIUS_RUNS | {"step": lambda model: spaces.integers(0
                 "features": spaces.vector_sequences(dimension="d", max_norm=10),
                 "ridge": spaces.reals(1e-4, 100, log=True),
             },
-            refine=0.2,
-            in_quick=0.3,
+            effort=0.4,
+            refine=0.1,
+            in_quick=0.75,
         ),
         Experiment("features of runs", ONE_STEP_OF_A_RUN, derive=features_and_ridge, effort=0.2, refine=0, shared=True),
     ],
@@ -63,7 +66,7 @@ SEQUENCES: dict[str, Input] = {
     "features": spaces.vector_sequences(dimension="d", max_norm=1),
     "gram0": spaces.definite_matrices(dimension="d", min_eigenvalue=1),
 }
-DRAWN = Experiment("drawn inputs", SEQUENCES, refine=0.1, shared=True, in_quick=0.4)
+DRAWN = Experiment("drawn inputs", SEQUENCES, effort=0.4, refine=0.05, shared=True, in_quick=1)
 ON_RUNS = Experiment(
     "features of runs", ONE_STEP_OF_A_RUN, derive=features_and_identity, effort=0.2, refine=0, shared=True
 )
@@ -105,11 +108,23 @@ def width_against_its_logarithm(x: Real) -> AtMost:
 
 
 @claim(
+    "lsvi.eq26",
+    source=f"{PAPER}, (26)",
+    statement=r"\sum_t \log(1 + \|\phi_t\|_{\Lambda_{t-1}^{-1}}^2) = \log\det\Lambda_T - \log\det\Lambda_0",
+    experiments=[replace(DRAWN, effort=0.1, refine=0, in_quick=0)],
+)
+def determinant_telescopes(features: Array, gram0: Array) -> Equal:
+    """A new feature stretches the ellipsoid along one direction, by a factor of 1 plus its squared width."""
+    growth = logdet(gram0 + features.T @ features) - logdet(gram0)
+    return Equal(log1p(np.square(widths(features, gram0))).sum(), growth)
+
+
+@claim(
     "lsvi.D2.lower",
     source=f"{PAPER}, Lemma D.2, lower bound",
     statement=r"\log(\det\Lambda_T / \det\Lambda_0) \le \sum_t \|\phi_t\|_{\Lambda_{t-1}^{-1}}^2",
     hypotheses=NORMALISED,
-    uses=["lsvi.eq25"],
+    uses=["lsvi.eq25", "lsvi.eq26"],
     without=UNNORMALISED,
     experiments=[DRAWN, ON_RUNS],
 )
@@ -127,7 +142,7 @@ def determinant_needs_surprise(features: Array, gram0: Array) -> AtMost:
     source=f"{PAPER}, Lemma D.2, upper bound",
     statement=r"\sum_t \|\phi_t\|_{\Lambda_{t-1}^{-1}}^2 \le 2 \log(\det\Lambda_T / \det\Lambda_0)",
     hypotheses=NORMALISED,
-    uses=["lsvi.eq25"],
+    uses=["lsvi.eq25", "lsvi.eq26"],
     without=UNNORMALISED,
     experiments=[DRAWN, ON_RUNS],
 )

@@ -96,7 +96,7 @@ VALUE_CLASSES: dict[str, Input] = {
         r" + d^2 \log(1 + 8 d^{1/2} B^2 / (\lambda \varepsilon^2))"
     ),
     hypotheses={"‖φ(s, a)‖ ≤ 1": lambda features: AtMost(largest_norm(features), 1)},
-    uses=["lsvi.D5"],
+    uses=["lsvi.D5", "lsvi.eq27", "lsvi.eq28"],
     experiments=[Experiment("drawn value classes", VALUE_CLASSES, effort=0.5, refine=0, in_quick=0.4)],
 )
 def value_covering_number(

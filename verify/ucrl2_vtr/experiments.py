@@ -103,9 +103,10 @@ MISLED = replace(
     effort=0.3,
 )
 
+FREE_OPTION_2 = at_small_radii("bernstein", 1e-3)  # with no forced steps
 OPTION_2 = [
     OVERSHOOTING,
-    *at_small_radii("bernstein", 1e-3),
+    *FREE_OPTION_2,
     just("bernstein at the theory's radius", model=river_swim(states=3), option="bernstein", steps=20),
 ]
 LEARNING = replace(
@@ -119,10 +120,10 @@ LEARNING = replace(
     effort=0.1,
 )
 NEAR_TIES = MixtureMDP(np.full((2, 8, 2, 1), 0.5), np.ones(1), np.array([[0], [0.75]]) + np.arange(8) / 512)
+FREE_OPTION_1 = [*at_small_radii("hoeffding", 1e-2), LEARNING]
 BOTH_OPTIONS = [
-    *at_small_radii("hoeffding", 1e-2),
+    *FREE_OPTION_1,
     *OPTION_2,
-    LEARNING,
     just("actions a quarter of ε apart", model=NEAR_TIES, steps=100, ridge=1 / 64, epsilon=1 / 128),
     just("a slow chain, for thousands of sweeps", model=stay_or_switch(1 / 512, 1 / 1024), steps=2, epsilon=1e-3),
     just("a periodic chain", model=MixtureMDP(np.eye(3)[[1, 2, 0], None, :, None], np.ones(1), np.eye(3, 1)), steps=30),
@@ -133,3 +134,10 @@ BOTH_OPTIONS = [
 OVERFLOWING = just(
     "a determinant beyond the floats", model=padded(stay_or_switch(1 / 64, 0), 104), steps=4, ridge=1024.0, epsilon=0.25
 )
+
+
+def coin(*, rise: float, tilt: float) -> MixtureMDP:
+    """State 0 is left with probability `rise`. State 1 pays for tossing a coin of unknown bias, or is left."""
+    features = np.zeros((2, 2, 2, 2))
+    features[0, :, :, 1], features[1, 0], features[1, 1, 0, 1] = [1 - rise, rise], [[-tilt, 0.5], [tilt, 0.5]], 1
+    return MixtureMDP(features, np.array([0.0, 1]), np.array([[0.0, 0], [1, 0]]))

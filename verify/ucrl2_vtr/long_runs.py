@@ -1,6 +1,6 @@
 """Runs of millions of steps. The compiled engine stands in for the learner under test only while the two agree."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -21,7 +21,11 @@ from lemmalab.runs.long.record import LongRun
 from lemmalab.runs.setting import P, Setting
 from lemmalab.runs.supervision import supervised
 
-SMALL_FACTOR = 0.3  # the ellipsoid then binds within a short run
+from .experiments import stay_or_switch
+from .planning import rules_something_out
+
+SMALL_FACTORS = {"hoeffding": 0.3, "bernstein": 0.03}  # the ellipsoid then binds within a short run
+TIMES_COMPARED = {"hoeffding": 3, "bernstein": 1}
 
 _KEPT = Kept()
 
@@ -36,6 +40,21 @@ class Long:
     def caveat(self) -> str:
         return "" if self.told.factor == 1 else "the statement itself is about a radius factor of 1"
 
+    @property
+    def T(self) -> int:
+        return self.record.horizon
+
+    def total(self, name: str) -> float:
+        if name not in self.record.curves:
+            raise CannotJudge(f"only the compiled engine keeps the total `{name}`")
+        return self.record.totals[name]
+
+    @property
+    def cuts(self) -> list[bool]:
+        """For each episode, whether its ellipsoid has seen data and leaves out some valid kernel."""
+        episodes = zip(*map(self.member, ("start", "center", "gram", "radius")), strict=True)
+        return [start > 1 and rules_something_out(self.model, *ellipsoid) for start, *ellipsoid in episodes]
+
     def member(self, name: str) -> Array:
         """Of each episode."""
         if name not in self.record.plans:
@@ -43,13 +62,7 @@ class Long:
         return self.record.plans[name]
 
 
-def long_run(
-    model: MixtureModel, steps: Count, radius_factor: Positive = 1.0, seed: Index = 0, engine: Engine = "compiled"
-) -> Long:
-    """Option 1, at λ = 1/B² and ε = 1/√T. The plain engine is slow, but runs the learner under test itself."""
-    only_in_floats()
-    told = Setting.of(model, "hoeffding", steps, None, None, radius_factor)
-
+def _long(model: MixtureMDP, told: Setting, steps: int, seed: int, engine: str) -> Long:
     def plain(cls: type, build: Callable[..., Any]) -> LongRun:
         learner = build(**told.arguments(model, streams(seed)[1]), **told.scaling(cls))
         return plain_steps(learner, model, steps=steps, seed=seed)
@@ -61,32 +74,64 @@ def long_run(
 
     if engine == "plain":
         return Long(model, told, supervised("ucrl2-vtr", ("long", model, told, steps, seed), plain))
-    check_vtr(model, told, steps=min(steps, 3 * compared_length(steps)))
-    check_vtr(model, replace(told, factor=SMALL_FACTOR), steps=min(steps, 2000))
+    check_vtr(model, told, steps=min(steps, TIMES_COMPARED[told.option] * compared_length(steps)))
+    check_vtr(model, replace(told, factor=SMALL_FACTORS[told.option]), steps=min(steps, 2000))
     return Long(model, told, *_KEPT((model, told, steps), [seed], compiled))
 
 
-def compiled_runs(*, failure_rate: float = P) -> list[Experiment]:
-    def runs(name: str, model: MixtureMDP, steps: int, *, deep_only: bool = False) -> Experiment:
-        return Experiment(
-            f"{steps:,} compiled steps, {name}",
-            {"model": st.just(model), "steps": st.just(steps)},
-            regime="theory",
-            effort=0.0053 if deep_only else 0.053,
-            refine=0,
-            failure_rate=failure_rate,
-            shared=True,
-            in_quick=0,
-            deep_only=deep_only,
-            stand_in=STAND_IN,
-        )
+def long_run(
+    model: MixtureModel, steps: Count, radius_factor: Positive = 1.0, seed: Index = 0, engine: Engine = "compiled"
+) -> Long:
+    """Option 1, at λ = 1/B² and ε = 1/√T. The plain engine is slow, but runs the learner under test itself."""
+    only_in_floats()
+    return _long(model, Setting.of(model, "hoeffding", steps, None, None, radius_factor), steps, seed, engine)
 
-    signs = [1, -1, 1, 1, -1, -1, 1]
-    return [
-        runs("the hard instance, d = 2, D = 3", hard_instance(signs=[1], delta=1 / 3, gap=0.3), 4 * 10**6),
-        runs("a ladder, d = 3", ladder(signs=[1, -1], states=3), 2 * 10**6),
-        runs(
-            "the hard instance, d = 8, D = 3", hard_instance(signs=signs, delta=1 / 3, gap=0.3), 10**8, deep_only=True
-        ),
-        runs("a ladder, d = 5", ladder(signs=signs[:4], states=4), 10**8, deep_only=True),
-    ]
+
+def long_run_of_option_2(model: MixtureModel, steps: Count, radius_factor: Positive = 1.0, seed: Index = 0) -> Long:
+    only_in_floats()
+    return _long(model, Setting.of(model, "bernstein", steps, None, None, radius_factor), steps, seed, "compiled")
+
+
+def clipped_at_zero(model: MixtureModel, steps: Count, seed: Index = 0) -> Long:
+    """The harness's compiled option 2, with its estimated mean clipped to [0, D/2]."""
+    from lemmalab.runs.long.compiled_vtr import CompiledVTR
+
+    only_in_floats()
+    told = Setting.of(model, "bernstein", steps, None, None, 1)
+    return Long(model, told, CompiledVTR(model, told, seed, lowest_mean=0).run(steps))
+
+
+def runs(name: str, model: MixtureMDP, steps: int, *, deep_only: bool = False) -> Experiment:
+    """Twelve in the lightest profile that has them."""
+    return Experiment(
+        f"{steps:,} compiled steps, {name}",
+        {"model": st.just(model), "steps": st.just(steps)},
+        regime="theory",
+        effort=0.004 if deep_only else 0.04,
+        refine=0,
+        failure_rate=P,
+        shared=True,
+        in_quick=0,
+        deep_only=deep_only,
+        stand_in=STAND_IN,
+    )
+
+
+SIGNS = [1, -1, 1, 1, -1, -1, 1]
+OF_OPTION_1 = [
+    runs("the hard instance, d = 2, D = 3", hard_instance(signs=[1], delta=1 / 3, gap=0.3), 4 * 10**6),
+    runs("a ladder, d = 3", ladder(signs=[1, -1], states=3), 2 * 10**6),
+    runs("the hard instance, d = 8, D = 3", hard_instance(signs=SIGNS, delta=1 / 3, gap=0.3), 10**8, deep_only=True),
+    runs("a ladder, d = 5", ladder(signs=SIGNS[:4], states=4), 10**8, deep_only=True),
+]
+# The variance lemmas say something only where D is well above 8, and soonest where d is 1.
+OF_OPTION_2 = [
+    runs("the hard instance, d = 2, D = 16", hard_instance(signs=[1], delta=1 / 16, gap=1 / 20), 10**6),
+    runs("a ladder, d = 3", ladder(signs=[1, -1], states=3), 3 * 10**7, deep_only=True),
+    runs("a slow chain, d = 1, D = 100", stay_or_switch(0.01, 0.5), 2 * 10**8, deep_only=True),
+]
+
+
+def failing(experiments: Sequence[Experiment], times: int, *, vacuous: str = "") -> list[Experiment]:
+    """For a statement that fails with probability times·p."""
+    return [replace(experiment, failure_rate=times * P, vacuous=vacuous) for experiment in experiments]

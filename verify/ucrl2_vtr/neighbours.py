@@ -9,11 +9,11 @@ import numpy as np
 from hypothesis import strategies as st
 from pydantic import Field
 
-from lemmalab import spaces
-from lemmalab.claims.definition import Input
+from lemmalab import AtMost, spaces
+from lemmalab.claims.definition import Experiment, Hypothesis, Input
 from lemmalab.claims.fields import Count, Index, Integer, Positive
 from lemmalab.errors import InputError
-from lemmalab.maths import Array
+from lemmalab.maths import Array, Value, kl
 
 MAX_STEPS = 18  # there are 2 ** (steps - 1) paths
 
@@ -95,3 +95,18 @@ NEIGHBOURING_INSTANCES: dict[str, Input] = {
     "steps": spaces.integers(2, 9),
     "policy": policies,
 }
+NEAR: dict[str, Hypothesis] = {
+    "2Δ < δ": lambda delta, gap: 2 * gap < delta,
+    "δ ≤ 1/3": lambda delta: AtMost(delta, 1 / 3),
+}
+NEIGHBOURS = Experiment("drawn neighbours", NEIGHBOURING_INSTANCES, refine=0.05, shared=True, in_quick=0.3)
+
+
+def coin_kl(p: Value, q: Value) -> Value:
+    """KL(Bernoulli(p) ‖ Bernoulli(q))."""
+    return kl(np.stack([p, 1 - p], axis=-1), np.stack([q, 1 - q], axis=-1))
+
+
+def path_kl(pair: Neighbours) -> Value:
+    """KL(P_θ' ‖ P_θ), from its definition: a sum over whole paths."""
+    return kl(pair.laws[0], pair.laws[1])

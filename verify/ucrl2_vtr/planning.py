@@ -4,8 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import linalg
 
 from lemmalab.maths import Array, Value, largest
+from lemmalab.mdp import MixtureMDP
 
 from .inner_maximum import inner_maximum
 
@@ -52,3 +54,20 @@ def mid_range(u: Array) -> Value:
 
 def centred(u: Array) -> Array:
     return np.asarray(u - np.expand_dims(mid_range(u), -1))
+
+
+def distance(theta: Array, center: Array, gram: Array) -> Array:
+    return np.asarray(np.sqrt(np.einsum("...i,...ij,...j", theta - center, gram, theta - center)))
+
+
+def rules_something_out(model: MixtureMDP, center: Array, gram: Array, radius: float) -> bool:
+    """Whether a valid θ lies outside. It tries the farthest valid ones from θ*, along the ellipsoid's axes."""
+    hull = linalg.null_space(model.features.sum(axis=2).reshape(-1, model.d), rcond=1e-8)
+    axes = hull @ np.linalg.eigh(hull.T @ gram @ hull).eigenvectors
+    for axis in (*axes.T, *-axes.T):
+        slopes = model.features @ axis
+        if (falling := slopes < -1e-8).any():
+            farthest = model.theta + (model.P[falling] / -slopes[falling]).min() * axis
+            if distance(farthest, center, gram) > radius:
+                return True
+    return False

@@ -38,9 +38,11 @@ class Reference:
         p: float,
         lam: float,
         rng: np.random.Generator,
+        as_printed: bool = False,
     ) -> None:
         self.phi, self.r, self.epsilon = features, rewards, epsilon
         self.fits = Regressions(features, D=D, B=B, option=option, p=p, lam=lam)
+        self.fits.as_printed = as_printed
         self.episode = self.plan()
 
     def act(self, state: int) -> int:

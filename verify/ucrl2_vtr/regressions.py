@@ -8,7 +8,12 @@ from .planning import Ellipsoid
 
 
 class Regressions:
-    """Of w(s') on φ_w, in Sigma and b; and for option 2, of w(s')² on φ_{w²}."""
+    """Of w(s') on φ_w, in Sigma and b; and for option 2, of w(s')² on φ_{w²}.
+
+    as_printed clips option 2's estimates only from above, and has the smaller logarithms of the text in its radii.
+    """
+
+    as_printed = False
 
     def __init__(
         self, features: Array, *, D: float, B: float, option: str, p: float, lam: float, factor: float = 1
@@ -34,10 +39,13 @@ class Regressions:
     def _variance(self, x: Array, z: Array) -> list[Value]:
         d, D, t, lam, cap = self.d, self.D, self.t, self.lam, self.D**2 / 4
         L = log(4 * t**2) - log(self.p)
-        beta_check = self._radius(8 * d * sqrt(log1p(t / lam) * L) + 4 * sqrt(d) * L)
-        beta_tilde = self._radius(2 * D**2 * sqrt(d * log1p(t * D**4 / (16 * d * lam)) * L) + D**2 * L)
-        mean = minimum(maximum(x @ solve(self.Sigma, self.b), -D / 2), D / 2)
-        estimate = minimum(maximum(z @ solve(self.Sigma_2, self.b_2), 0), cap) - mean**2
+        beta_check = self._radius(8 * d * sqrt(self._growth * L) + 4 * sqrt(d) * L)
+        growth_2 = log1p(t * (cap if self.as_printed else cap**2) / (d * lam))
+        beta_tilde = self._radius(2 * D**2 * sqrt(d * growth_2 * L) + D**2 * L)
+        mean, second = x @ solve(self.Sigma, self.b), z @ solve(self.Sigma_2, self.b_2)
+        if not self.as_printed:
+            mean, second = maximum(mean, -D / 2), maximum(second, 0)
+        estimate = minimum(second, cap) - minimum(mean, D / 2) ** 2
         offset = minimum(cap, beta_tilde * inverse_norm(z, self.Sigma_2))
         offset += minimum(cap, D * beta_check * inverse_norm(x, self.Sigma))
         return [estimate, offset, maximum(D**2 / d, estimate + offset)]
@@ -48,8 +56,12 @@ class Regressions:
             noise = D * sqrt(d * log((lam + t * D**2) / (self.p * lam)))
         else:
             L = log(4 * t**2) - log(self.p)
-            noise = 8 * sqrt(d * log1p(t / lam) * L) + 4 * sqrt(d) * L
+            noise = 8 * sqrt(d * self._growth * L) + 4 * sqrt(d) * L
         return Ellipsoid(solve(self.Sigma, self.b), self.Sigma, self._radius(noise))
+
+    @property
+    def _growth(self) -> Value:
+        return log1p(self.t / (4 * self.lam if self.as_printed else self.lam))
 
     def _radius(self, noise: Value) -> Value:
         return self.factor * noise + sqrt(self.lam) * self.B

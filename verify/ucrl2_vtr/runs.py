@@ -21,7 +21,7 @@ from lemmalab.runs.average_reward import record_while
 from lemmalab.runs.environment import streams
 from lemmalab.runs.history import StepHistory
 from lemmalab.runs.setting import Accuracy, Option, P, Ridge, Setting
-from lemmalab.runs.supervision import supervised
+from lemmalab.runs.supervision import supervised, unless_waived
 
 from .planning import Ellipsoid, backup, mid_range
 from .reference import Reference
@@ -162,6 +162,10 @@ def ucrl2_vtr_run(
         return Run(record_while(going, learner, model, steps=steps, rng=model_rng, history=history), told)
 
     return recorded(supervised("ucrl2-vtr", (given, history, seed), record))
+
+
+# For a step of the proof that rests on both of these lines.
+by_the_book = unless_waived("vtr.alg1.switch", unless_waived("vtr.alg1.regression", ucrl2_vtr_run))
 
 
 @dataclass(frozen=True)

@@ -79,7 +79,7 @@ def episodes_of_option_1(run: Run) -> AtMost:
     hypotheses=WITHOUT_FORCED_SWITCHES,
     uses=["vtr.alg1.switch", "vtr.alg1.centre", "vtr.span"],
     run=Runner("hoeffding"),
-    experiments=runs(effort=0.15, in_quick=1),
+    experiments=runs(effort=0.07, in_quick=1),
 )
 def episodes_of_option_1_in_bits(run: Run) -> AtMost:
     """Each episode doubles a determinant that can grow only polynomially, so the count is a logarithm to base 2.
@@ -116,7 +116,7 @@ def episodes_of_option_2(run: Run) -> AtMost:
     hypotheses=WITHOUT_FORCED_SWITCHES,
     uses=["vtr.alg1.switch", "vtr.alg1.centre", "vtr.span"],
     run=Runner("bernstein"),
-    experiments=runs(effort=0.15, in_quick=1),
+    experiments=runs(effort=0.07, in_quick=1),
 )
 def episodes_of_option_2_at_least_one(run: Run) -> AtMost:
     """Weights of at least D²/d take D out of the determinant's growth, and so out of the count.

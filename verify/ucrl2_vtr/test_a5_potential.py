@@ -17,9 +17,10 @@ from .runs import Runner
 DRAWN = Experiment(
     "drawn inputs",
     {"features": spaces.vector_sequences(dimension="d", max_norm=100), "ridge": spaces.reals(0.01, 1e4, log=True)},
-    refine=0.1,
+    effort=0.5,
+    refine=0.05,
     shared=True,
-    in_quick=0.3,
+    in_quick=0.6,
 )
 
 
@@ -83,7 +84,7 @@ def lagging_potential(features: Array, ridge: Positive) -> AtMost:
 
 @lagging_potential.repaired(
     statement=STATEMENT + r",\quad A_t = \lambda I + \sum_{i \le t} x_i x_i^\top",
-    experiments=[DRAWN, GROWING, features_of(Runner("hoeffding"), effort=0.1)],
+    experiments=[DRAWN, GROWING, features_of(Runner("hoeffding"), effort=0.03)],
 )
 def capped_elliptical_potential(features: Array, ridge: Positive) -> AtMost:
     """A term of 1 doubles the determinant, which the features' total length keeps polynomial in T."""

@@ -1,9 +1,9 @@
 """Lemmas C.4 and D.1: no learner can tell two neighbouring hard instances apart quickly."""
 
 import math
-from typing import Annotated
+from typing import Annotated, Any
 
-import numpy as np
+from hypothesis import strategies as st
 from pydantic import Field
 
 from lemmalab import AtMost, Equal, claim, spaces
@@ -11,23 +11,29 @@ from lemmalab.claims.definition import Experiment, Hypothesis
 from lemmalab.claims.fields import Positive, Real
 from lemmalab.claims.result import Erratum
 from lemmalab.errors import InputError
-from lemmalab.maths import Value, kl, sqrt
+from lemmalab.maths import sqrt
 
+from ..common import drawn
 from . import PAPER
-from .neighbours import NEIGHBOURING_INSTANCES, Neighbours, neighbours
+from .best_policy import best_policy
+from .neighbours import NEAR, NEIGHBOURING_INSTANCES, NEIGHBOURS, Neighbours, coin_kl, neighbours, path_kl, sign_vectors
 
 
-def coin_kl(p: Value, q: Value) -> Value:
-    """KL(Bernoulli(p) ‖ Bernoulli(q))."""
-    return kl(np.stack([p, 1 - p], axis=-1), np.stack([q, 1 - q], axis=-1))
+def with_the_best_policy(**instance: Any) -> dict[str, Any]:
+    return instance | {"policy": best_policy(**instance)}
 
 
-def path_kl(pair: Neighbours) -> Value:
-    """KL(P_θ' ‖ P_θ), from its definition: a sum over whole paths."""
-    return kl(pair.laws[0], pair.laws[1])
-
-
-NEIGHBOURS = Experiment("drawn neighbours", NEIGHBOURING_INSTANCES, refine=0.05, shared=True, in_quick=0.3)
+BEST_POLICIES = drawn(
+    {name: space for name, space in NEIGHBOURING_INSTANCES.items() if name != "policy"}
+    | {
+        "signs": st.integers(1, 2).flatmap(sign_vectors),
+        "steps": lambda signs: spaces.integers(2, 14 - 4 * len(signs)),
+    },
+    name="the best of all policies",
+    derive=with_the_best_policy,
+    effort=0.1,
+    refine=0,
+)
 
 Probability = Annotated[Positive, Field(lt=1)]
 
@@ -111,16 +117,16 @@ def chain_rule(pair: Neighbours) -> Equal:
     "vtr.C4",
     source=f"{PAPER}, Lemma C.4",
     statement=r"\mathrm{KL}(P_{\theta'} \| P_\theta) \le \frac{16 \Delta^2}{(d-1)^2 \delta}\, \mathbb{E}_\theta N_0",
-    hypotheses={"2Δ < δ": lambda delta, gap: 2 * gap < delta, "δ ≤ 1/3": lambda delta: AtMost(delta, 1 / 3)},
+    hypotheses=NEAR,
     uses=["vtr.C4.chain-rule", "vtr.D1"],
     run=neighbours,
-    experiments=[NEIGHBOURS],
+    experiments=[NEIGHBOURS, BEST_POLICIES],
 )
 def neighbouring_instances(pair: Neighbours) -> AtMost:
     """Only a visit to state 0 says anything about θ, and each is one toss of two nearly equal coins.
 
     Both sides are exact sums over all paths. The statement counts visits under θ, as here; its proof counts them
-    under θ'.
+    under θ'. For d ≤ 3 and a few steps, a recursion finds the policy with the largest ratio of all.
     """
     visits_to_0 = pair.laws[1] @ (pair.paths == 0).sum(axis=1)
     return AtMost(path_kl(pair), 16 * pair.gap**2 / ((pair.d - 1) ** 2 * pair.delta) * visits_to_0)

@@ -99,7 +99,7 @@ class Batch:
             row |= {"visits": np.moveaxis(x.visits, 0, -1).copy()} if self.with_visits else {}
             rows.append(dict(zip(TOTALS, totals, strict=True)) | row | {"drift": drift, "Q": Q})
         curves = by_name(rows)
-        plans = {name: curves.pop(name) for name in ("Q", "visits") if name in curves}
+        plans: dict[str, Array] = {name: curves.pop(name) for name in ("Q", "visits") if name in curves}
         seconds = (time.process_time() - began) / len(self.seeds)
 
         def of_lane(arrays: dict[str, Array], j: int) -> dict[str, Array]:

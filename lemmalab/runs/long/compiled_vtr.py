@@ -65,9 +65,9 @@ class Regression:
 
 
 class CompiledVTR:
-    def __init__(self, model: MixtureMDP, told: Setting, seed: int) -> None:
+    def __init__(self, model: MixtureMDP, told: Setting, seed: int, *, lowest_mean: float = -0.5) -> None:
         self.model, self.seed, self.epsilon = model, seed, told.epsilon
-        numbers = map(float, (told.D, told.B, told.ridge, P, told.factor))
+        numbers = map(float, (told.D, told.B, told.ridge, P, told.factor, lowest_mean))
         self.told = Told(told.option == "bernstein", model.d, *numbers)
         self.model_rng, self.rng = streams(seed)
         self.valid = ValidKernels(model.features)

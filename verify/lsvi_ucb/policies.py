@@ -1,0 +1,53 @@
+"""A fixed policy's exact values, beside the weights that should give them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from hypothesis import strategies as st
+
+from lemmalab import AtMost
+from lemmalab.arithmetic.border import in_floats
+from lemmalab.claims.definition import Experiment
+from lemmalab.claims.fields import Numbers
+from lemmalab.claims.spaces.draws import arrays_of
+from lemmalab.maths import Array, norm, sqrt
+from lemmalab.mdp import LinearMDP, policy_values
+from lemmalab.mdp.fields import NearlyLinearModel
+from lemmalab.mdp.strategies import linear_mdps
+
+from ..common import drawn
+
+
+@dataclass(frozen=True)
+class PolicyValues:
+    model: LinearMDP
+    Q: Array  # (H, S, A), from the kernel
+    w: Array  # (H, d): θ + ∫ V dμ
+
+    @property
+    def fit(self) -> Array:
+        return np.asarray(np.einsum("sad,hd->hsa", self.model.features, self.w))
+
+    @property
+    def weights_are_bounded(self) -> AtMost:
+        return AtMost(norm(self.w), 2 * self.model.H * sqrt(self.model.d), axes=["step"])
+
+
+def evaluated(model: NearlyLinearModel, policy: Numbers) -> PolicyValues:
+    V = policy_values(model, in_floats(policy))
+    V_next = np.concatenate([V[1:], 0 * V[:1]])
+    Q = model.r + np.einsum("hsat,ht->hsa", model.P, V_next)
+    return PolicyValues(model, Q, model.theta + np.einsum("hdt,ht->hd", model.mu, V_next))
+
+
+def policies(model: LinearMDP) -> st.SearchStrategy[Array]:
+    return arrays_of(st.integers(0, model.A - 1), model.H, model.S)
+
+
+def on(name: str, models: st.SearchStrategy[LinearMDP], effort: float = 0.15) -> Experiment:
+    return drawn({"model": models, "policy": policies}, name=name, effort=effort, refine=0, shared=True)
+
+
+ANY_LINEAR = on("drawn models", linear_mdps(kinds=["simplex", "tabular", "rotated", "signed"]))
+# By Proposition A.1 these weights make every reward 1, and so every value as large as it can be.
+ALWAYS_PAYING = linear_mdps().map(lambda model: replace(model, theta=model.mu.sum(axis=-1)))

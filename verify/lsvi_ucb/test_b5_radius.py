@@ -1,0 +1,51 @@
+"""The price of the constant: one model, from a radius that is far too small up to the theory's."""
+
+from hypothesis import strategies as st
+
+from lemmalab import AtMost, claim, spaces
+from lemmalab.runs.radius import theory_radius
+
+from ..common import drawn
+from . import PAPER
+from .long_runs import Long, reference_run
+from .radii import NAMED_MODELS
+
+LOCK, EPISODES = NAMED_MODELS["combination lock"], 1000
+RADII = [0.02, 0.1, 0.5, 1.0, 2.0, 3.0, 4.0, 6.0, 12.0, 24.0, 64.0, round(theory_radius(LOCK.d, LOCK.H, EPISODES), 1)]
+
+
+@claim(
+    "lsvi.B5.radius",
+    source=f"{PAPER}, the proof of Lemma B.5, on whole runs of the harness's compiled Algorithm 1",
+    statement=r"\text{Lemma B.4's inequality held throughout} \ \Rightarrow\ Q_h^k \ge Q_h^* \ \text{throughout}",
+    uses=["lsvi.B5.induction"],
+    run=reference_run,
+    experiments=[
+        drawn(
+            {
+                "model": st.just(LOCK),
+                "episodes": st.just(EPISODES),
+                "beta": st.just(beta),
+                "seed": spaces.integers(0, 2**16),
+            },
+            name=f"a combination lock at β = {beta:g}",
+            regime="calibrated",
+            effort=0.04,
+            refine=0,
+            shared=True,
+        )
+        for beta in RADII
+    ],
+)
+def optimism_at_any_radius(run: Long) -> AtMost:
+    """Optimism needs far less than the bonus that covers every error, and that needs far less than the theory's.
+
+    A radius that is too small settles for a lure, and one that is too large keeps every value at the cap. The figures
+    give the share of capped values, the share of runs in which each lemma failed, and the regret, at each radius.
+    """
+    error, shortfall = (run.record.worst.get(check) for check in ("bellman_error", "shortfall"))
+    uncovered, pessimistic = bool(error and error.ratio > 1), bool(shortfall and shortfall.value > 0)
+    figures = {"radius": run.beta, "share capped": run.total("capped"), "regret": run.regret}
+    figures |= {"share failing Lemma B.4": uncovered, "share failing optimism": pessimistic}
+    value, bonus = (shortfall.value, shortfall.bonus) if shortfall else (0, 1)
+    return AtMost(value, 0, scale=bonus, given=not uncovered, trivial=not shortfall, figures=figures)

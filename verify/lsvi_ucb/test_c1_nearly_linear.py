@@ -1,0 +1,99 @@
+"""Lemmas C.1, C.2 and C.4: what survives when the MDP is only nearly linear. Total variation is the L1 norm."""
+
+from typing import Annotated
+
+import numpy as np
+
+from lemmalab import AtMost, claim, spaces
+from lemmalab.claims.fields import Positive, shaped
+from lemmalab.maths import Array, inverse_norm, largest, solve, sqrt
+from lemmalab.mdp.assumptions import ASSUMPTION_B, REPAIRED_ASSUMPTION_B
+from lemmalab.mdp.strategies import linear_mdps, nearly
+
+from ..common import drawn
+from . import PAPER
+from .normalisation import GAP, STRENGTHENED
+from .policies import ALWAYS_PAYING, PolicyValues, evaluated, on
+
+NEARLY_LINEAR = [
+    on("nearly linear models", nearly(linear_mdps())),
+    on("every reward is near 1", nearly(ALWAYS_PAYING), 0.1),
+]
+
+
+@claim(
+    "lsvi.C1",
+    source=f"{PAPER}, Lemma C.1",
+    statement=r"|Q_h^\pi(x,a) - \phi(x,a)^\top w_h^\pi| \le 2H\zeta",
+    hypotheses=ASSUMPTION_B,
+    run=evaluated,
+    experiments=NEARLY_LINEAR,
+)
+def values_are_nearly_linear(values: PolicyValues) -> AtMost:
+    """The model errs by ζ on the reward, and by ζ times a value below H on what follows. The errors do not pile up.
+
+    ζ is measured: it is the least that the model's own features and measures allow.
+    """
+    H, zeta = values.model.H, values.model.zeta
+    return AtMost(np.abs(values.Q - values.fit), 2 * H * zeta, axes=["step", "state", "action"], trivial=zeta < 1e-9)
+
+
+@claim(
+    "lsvi.C2",
+    source=f"{PAPER}, Lemma C.2",
+    statement=r"\|w_h^\pi\| \le 2H\sqrt d",
+    hypotheses=ASSUMPTION_B,
+    uses=["lsvi.C1"],
+    erratum=GAP,
+    run=evaluated,
+    experiments=[on("signed measures, nearly linear", nearly(linear_mdps(kinds=["signed"])), 0.1)],
+)
+def weights_when_misspecified(values: PolicyValues) -> AtMost:
+    """It fails as Lemma B.1 does, since Assumption B bounds only the net mass too."""
+    return values.weights_are_bounded
+
+
+@weights_when_misspecified.repaired(
+    source=f"{PAPER}, Lemma C.2, {STRENGTHENED}",
+    hypotheses=REPAIRED_ASSUMPTION_B,
+    experiments=[*NEARLY_LINEAR, on("every reward is 1", ALWAYS_PAYING, effort=0)],
+)
+def bounded_weights_when_misspecified(values: PolicyValues) -> AtMost:
+    """The weights integrate true values, which lie in [0, H] however wrong the linear model is."""
+    return values.weights_are_bounded
+
+
+@claim(
+    "lsvi.C4",
+    source=f"{PAPER}, Lemma C.4",
+    statement=(
+        r"\big|\phi^\top \Lambda_k^{-1} \textstyle\sum_{\tau<k} \phi_\tau \varepsilon_\tau\big|"
+        r" \le B\sqrt{dk}\,\|\phi\|_{\Lambda_k^{-1}},\quad B = \max|\varepsilon_\tau|"
+    ),
+    uses=["lsvi.D1"],
+    experiments=[
+        drawn(
+            {
+                "features": spaces.vector_sequences(dimension="d"),
+                "ridge": spaces.reals(1e-3, 10, log=True),
+                "noise": lambda features: spaces.reals(-1, 1, shape=len(features)),
+                "probe": spaces.balls(dimension="d"),
+            },
+            refine=0.1,
+        )
+    ],
+)
+def adversarial_noise(
+    features: Annotated[Array, shaped("n", "d")],
+    ridge: Positive,
+    noise: Annotated[Array, shaped("n")],
+    probe: Annotated[Array, shaped("d")],
+) -> AtMost:
+    """Noise that is chosen against us does not average out. It costs √k widths, where random noise costs a logarithm.
+
+    That is why the radius must grow under misspecification. The factor √d is spare, so only d = 1 comes near.
+    """
+    n, d = features.shape
+    Lambda = ridge * np.eye(d) + features.T @ features
+    bound = largest(np.abs(noise)) * sqrt(d * (n + 1)) * inverse_norm(probe, Lambda)
+    return AtMost(abs(probe @ solve(Lambda, noise @ features)), bound)

@@ -1,0 +1,171 @@
+"""Theorem D.3 and Lemma D.4: self-normalised concentration, for one function and for a class of them."""
+
+import itertools
+import math
+from typing import Annotated
+
+import numpy as np
+from hypothesis import strategies as st
+from pydantic import Field
+
+from lemmalab import AtMost, claim, spaces
+from lemmalab.claims.definition import Input
+from lemmalab.claims.fields import Count, Index, Positive
+
+from ..common import drawn
+from ..martingales import Design, Horizon, Probability, Small, self_normalised
+from . import PAPER
+
+SELF_NORMALISED = (
+    r"\big\|\textstyle\sum_{s \le t} \phi_s\varepsilon_s\big\|_{\Lambda_t^{-1}}^2 \le"
+    r" 2\sigma^2 \log(\sqrt{\det\Lambda_t/\det\Lambda_0}\,/\delta)"
+    r"\ \text{for all } t,\ \text{with probability } 1 - \delta"
+)
+DESIGNS: dict[str, Input] = {"design": st.sampled_from(["pursue", "explore"]), "delta": spaces.reals(0.05, 0.6)}
+
+
+def chance_of_crossing(barriers: list[float]) -> float:
+    """The exact probability that a fair walk of unit steps is ever beyond ±barriers[t] after step t + 1."""
+    reach = math.ceil(max(barriers)) + 1
+    law, distance, crossed = np.eye(1, 2 * reach + 1, reach)[0], np.abs(np.arange(-reach, reach + 1)), 0.0
+    for barrier in barriers:
+        law = np.convolve(law, [0.5, 0, 0.5], mode="same")
+        crossed += law[outside := distance > barrier].sum()
+        law[outside] = 0
+    return crossed
+
+
+@claim(
+    "lsvi.D3",
+    source=f"{PAPER}, Theorem D.3",
+    statement=SELF_NORMALISED,
+    experiments=[
+        drawn(
+            {
+                "length": spaces.reals(0.05, 10, log=True),
+                "delta": spaces.reals(0.01, 0.95),
+                "steps": spaces.integers(1, 2000, log=True),
+            },
+            refine=0.002,
+        )
+    ],
+)
+def self_normalised_bound(length: Positive, delta: Probability, steps: Annotated[Count, Field(le=10**5)]) -> AtMost:
+    """A walk measured in its own standard deviations passes √(log t) at any time only with probability δ.
+
+    The left side is that probability, by an exact recursion, for fair signs and one feature of a fixed length. It comes
+    near δ, so the bound has little to spare.
+    """
+    Lambda = 1 + np.arange(1, steps + 1) * float(length) ** 2
+    chance = chance_of_crossing((np.sqrt(Lambda * np.log(Lambda / delta**2)) / length).tolist())
+    return AtMost(chance, delta, trivial=chance == 0)
+
+
+@claim(
+    "lsvi.D3.adaptive",
+    source=f"{PAPER}, Theorem D.3, under adaptive designs",
+    statement=SELF_NORMALISED,
+    experiments=[
+        drawn(
+            {"d": spaces.integers(1, 4), "length": spaces.reals(0.1, 3, log=True), "steps": spaces.integers(20, 2000)}
+            | DESIGNS
+            | {"noise": st.sampled_from(["signs", "normal"])},
+            failure_rate=lambda delta: delta,
+            effort=0.4,
+            refine=0.03,
+        )
+    ],
+)
+def under_an_adaptive_design(
+    d: Small, length: Positive, steps: Horizon, design: Design, delta: Probability, noise: str, seed: Index
+) -> AtMost:
+    """The features may chase the error so far, or go where least is known. Only the noise must be fresh.
+
+    Normal noise is the hardest that a sub-Gaussian constant of 1 allows. Single runs may fail, with probability δ.
+    """
+    rng = np.random.default_rng(seed)
+    eta = rng.normal(size=steps) if noise == "normal" else rng.choice([-1.0, 1.0], steps)
+    squares, growth = self_normalised(eta, start=np.zeros((1, d)), length=length, ridge=1, design=design)
+    return AtMost(squares[:, 0], growth - 2 * math.log(delta), axes=[("step", 1)])
+
+
+@claim(
+    "lsvi.D4",
+    source=f"{PAPER}, Lemma D.4, at H = 1",
+    statement=(
+        r"\sup_{V} \big\|\textstyle\sum_{\tau \le k} \phi_\tau (V(x_\tau) - \mathbb{E}V)\big\|_{\Lambda_k^{-1}}^2 \le"
+        r" 4H^2\big[\tfrac d2\log\tfrac{k+\lambda}{\lambda} + \log\tfrac{\mathcal{N}_\varepsilon}{\delta}\big]"
+        r" + \tfrac{8k^2\varepsilon^2}{\lambda}"
+    ),
+    uses=["lsvi.D3", "lsvi.D3.adaptive"],
+    experiments=[
+        drawn(
+            {
+                "d": spaces.integers(1, 3),
+                "states": spaces.integers(2, 6),
+                "cells": st.sampled_from([0, 0, 100, 1000]),
+                "ridge": spaces.reals(0.1, 10, log=True),
+                "steps": spaces.integers(20, 200),
+                **DESIGNS,
+            },
+            failure_rate=lambda delta: delta,
+            effort=0.4,
+            refine=0.02,
+        )
+    ],
+)
+def uniform_over_a_class(
+    d: Small,
+    states: Small,
+    cells: Index,
+    ridge: Positive,
+    steps: Annotated[Count, Field(le=10**4)],
+    design: Design,
+    delta: Probability,
+    seed: Index,
+) -> AtMost:
+    """A union over a cover makes the bound hold for all functions at once, and so for one chosen after the data.
+
+    The class is all functions into [-1, 1], covered by a grid of `cells` a state, or with no cells the sign functions.
+    Its worst member is a sign function, and all of those are tried at every step. The features are axes.
+    """
+    signs = np.array(list(itertools.product((-1, 1), repeat=states)))
+    noise = (signs - signs.mean(axis=1, keepdims=True)).T[np.random.default_rng(seed).integers(states, size=steps)]
+    sums, Lambda, worst = np.zeros((d, len(signs))), np.full(d, ridge), []
+    for block in np.array_split(noise, min(10, steps)):
+        shares = sums**2 / Lambda[:, None]
+        i = shares.max(axis=1).argmax() if design == "pursue" else Lambda.argmin()
+        walk, grown = sums[i] + block.cumsum(axis=0), Lambda[i] + np.arange(1, len(block) + 1)
+        worst.append((shares.sum(axis=0) - shares[i] + walk**2 / grown[:, None]).max(axis=1))
+        sums[i], Lambda[i] = walk[-1], grown[-1]
+    k, log_cover = np.arange(1, steps + 1), states * math.log(cells or 2)
+    bound = 4 * (d / 2 * np.log1p(k / ridge) + log_cover - math.log(delta)) + (
+        8 * (k / cells) ** 2 / ridge if cells else 0
+    )
+    return AtMost(np.concatenate(worst), bound, axes=[("step", 1)], trivial=4 * k <= bound)
+
+
+@claim(
+    "lsvi.D4.needed",
+    source=f"Ours, on why {PAPER} need Lemma D.4",
+    statement=(
+        r"2\log(\sqrt{1 + k}/\delta) \le"
+        r" \big\|\textstyle\sum_{\tau \le k} (V(x_\tau) - \mathbb{E}V)\big\|_{\Lambda_k^{-1}}^2"
+        r"\ \text{for a } V \text{ chosen afterwards, with probability } 1 - \delta"
+    ),
+    hypotheses={"at least 50 states": lambda states: AtMost(50, states)},
+    without={"at least 50 states": {"states": spaces.integers(2, 10)}},
+    experiments=[
+        drawn(
+            {"states": spaces.integers(50, 500), "steps": spaces.integers(200, 10**4)}, failure_rate=0.05, refine=0.02
+        )
+    ],
+)
+def chosen_after_the_data(states: Horizon, steps: Horizon, seed: Index) -> AtMost:
+    """Let V be 1 on the states that came up too often, and -1 on the rest. Its noise breaks the bound for a fixed V.
+
+    The left side is Theorem D.3's bound at δ = 0.05, and the right side grows like the number of states. The learner's
+    values are fitted to the same data, which is why the proof needs a cover.
+    """
+    counts = np.random.default_rng(seed).multinomial(steps, np.full(states, 1 / states))
+    return AtMost(2 * math.log(math.sqrt(1 + steps) / 0.05), np.abs(counts - steps / states).sum() ** 2 / (1 + steps))
