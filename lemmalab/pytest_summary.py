@@ -51,14 +51,15 @@ def conclude(session: pytest.Session, results: list[Result], baseline: Baseline 
         whereabouts = f"The report could not be written to {shown(folder)}: {error.strerror}. Try --lab-report=DIR."
         session.exitstatus = session.exitstatus or pytest.ExitCode.USAGE_ERROR
 
-    header, *rows = terminal.table(results)
+    tried = [result for result in results if result.evidence or not result.left_out]
+    header, *rows = terminal.table(tried)
     remarks = [*terminal.notes(results), *[wording.TRANSCRIPTION_NOTE] * any(result.erratum for result in results)]
     roots = by_root_cause(results)
     width = config.get_terminal_writer().fullwidth
     closing = f"{wording.tally(results)}{' (a partial run)' * partial}. {whereabouts}"
     return [
         (header, {"bold": True}),
-        *((row, _colour(result)) for row, result in zip(rows, results, strict=True)),
+        *((row, _colour(result)) for row, result in zip(rows, tried, strict=True)),
         ("", {}),
         *((textwrap.fill(remark, width, subsequent_indent="  "), {}) for remark in [wording.LEGEND, *remarks]),
         *([] if baseline is None else _against(baseline, record, session)),

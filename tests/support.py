@@ -30,8 +30,9 @@ def altered(claim, change):
         return change(claim.function(*args, **inputs))
 
     twin.__signature__ = inspect.signature(claim.function)
-    in_quick = [e for e in claim.experiments if e.in_quick] or claim.experiments
-    return replace(claim, function=twin, erratum=None, experiments=[replace(e, in_quick=1) for e in in_quick])
+    experiments = [replace(e, in_quick=1) for e in claim.experiments if e.in_quick]
+    others = [replace(e, in_quick=1 if claim.run else 3) for e in claim.experiments]
+    return replace(claim, function=twin, erratum=None, experiments=experiments or others)
 
 
 def tightened(claim, factor):

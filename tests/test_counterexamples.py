@@ -93,7 +93,7 @@ def test_the_run_behind_eq_d2_is_one_of_ucrl2_vtr():
     features[..., -1], features[:, :, 1, :-1], features[:, :, 0, :-1] = 0.5, 0.8 * np.eye(arms), -0.8 * np.eye(arms)
     model = mdp.MixtureMDP(features, np.eye(arms + 1)[-1], np.outer([0, 1], np.ones(arms)))
     states = [0, 1, 1, 0, 1, 0, 0, 1, 0, 1, 1]  # the tosses of arms 0, 2 and 4 agree
-    run = ucrl2_vtr_run(model, 11, history=[[states[t], t // 2, states[t + 1]] for t in range(10)])
+    run = ucrl2_vtr_run(model, 11, epsilon=1e-7, history=[[states[t], t // 2, states[t + 1]] for t in range(10)])
     assert (run.told.D, run.trace.starts.tolist()) == (pytest.approx(2), [1, 3, 5, 7, 9, 11])
     assert all(run.Q[k, :, k] == pytest.approx(run.Q[k].max(axis=1), abs=1e-6) for k in range(arms))
     last = run.ellipsoids[-1]

@@ -36,10 +36,10 @@ def inputs_of(experiment):
 
 
 def on_first_long_runs(claim, **changed):
-    """Ten runs of the claim's first compiled experiment, with some inputs changed."""
+    """Sixteen runs of the claim's first compiled experiment, with some inputs changed."""
     long = next(experiment for experiment in claim.experiments if "compiled" in experiment.name)
     inputs = long.inputs | {name: st.just(value) for name, value in changed.items()}
-    return replace(claim, experiments=[replace(long, inputs=inputs, effort=0)])
+    return replace(claim, experiments=[replace(long, inputs=inputs, effort=0.053)])
 
 
 def test_the_explicit_bounds_first_beat_the_trivial_ones_where_an_independent_computation_says():
@@ -76,7 +76,7 @@ LONG_TWINS = {
     ("lsvi.C6", "repaired"): {"beta": 0.01, "episodes": 3000},
     ("vtr.A2", "printed"): {"radius_factor": 0.01, "steps": 3000},
     ("vtr.eqD2", "repaired"): {"radius_factor": 0.01, "steps": 3000},
-    ("vtr.B3", "repaired"): {"radius_factor": 1e-4, "steps": 3000},
+    ("vtr.B3", "repaired"): {"radius_factor": 1e-5, "steps": 30_000, "model": ladder(signs=[1, -1], states=3)},
 }
 # These get a smaller constant, on short runs. The radius of LSVI-UCB's is small enough to lift the cap.
 SHORTENED = {

@@ -123,5 +123,6 @@ class Result(BaseModel):
     counterexample: Example | None  # the smallest instance that violates the claim, or that left it undecided
     unaided: Unaided | None = None
     necessity: list[Necessity] = []
+    seen: list[tuple[float, float, float | None]] = []  # lhs, rhs and tightness of some cases, evenly by rank
     left_out: list[str] = []  # the experiments that wait for a deeper profile
     replay: str = ""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from lemmalab.claims.definition import Claim, Experiment
 from lemmalab.claims.result import PASSES, Necessity, Regime, Result, Unaided
 from lemmalab.evidence.case import Case
-from lemmalab.evidence.examples import example
+from lemmalab.evidence.examples import example, sample
 from lemmalab.evidence.experiments import conduct, saved
 from lemmalab.evidence.findings import Findings
 from lemmalab.evidence.necessity import drop
@@ -126,4 +126,5 @@ def _result(
             refuted=any(found.refutes for found in searched), tightness=unaided.outcome.tightness if unaided else None
         ),
         necessity=necessity,
+        seen=sample([case for found in findings for case in found.cases]),
     )

@@ -19,7 +19,7 @@ from lemmalab.evidence.case import Case, Inputs, try_case
 from lemmalab.evidence.drawing import drawn
 
 FALSE_ALARM_BUDGET = 1e-4  # for a whole run of the suite
-MAX_TESTS = 100  # equal shares, so that a verdict does not depend on which other claims were selected
+MAX_TESTS = 200  # equal shares, so that a verdict does not depend on which other claims were selected
 CONFIDENCE = 0.95
 
 

@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
+from hypothesis import strategies as st
 
 from lemmalab import AtMost, claim
 from lemmalab.maths import norm, sqrt
 from lemmalab.mdp.assumptions import ASSUMPTION_A, REPAIRED_ASSUMPTION_A
+from lemmalab.mdp.named import trap
 from lemmalab.mdp.strategies import linear_mdps
 from lemmalab.runs.supervision import unless_waived
 
@@ -43,7 +45,7 @@ def weights_of_a_policy(values: PolicyValues) -> AtMost:
 @weights_of_a_policy.repaired(
     source=f"{PAPER}, Lemma B.1, {STRENGTHENED}",
     hypotheses=REPAIRED_ASSUMPTION_A,
-    without={list(REPAIRED_ASSUMPTION_A)[-1]: SIGNED.inputs},
+    without={list(REPAIRED_ASSUMPTION_A)[-1]: {"model": st.builds(trap, tilt=st.sampled_from([0.5, 0.1, 0.01]))}},
     experiments=[ANY_LINEAR, on("every reward is 1", ALWAYS_PAYING, effort=0)],
 )
 def weights_under_bounded_integrals(values: PolicyValues) -> AtMost:

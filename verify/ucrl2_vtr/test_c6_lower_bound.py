@@ -135,12 +135,12 @@ def constant_as_printed(share: float) -> AtMost:
 def repaired_constant(reach: float, ratio: float) -> AtMost:
     """With the paper's Δ and its printed threshold, the repair gives at least 11.679 times the paper's bound.
 
-    `reach` is the root of the threshold over T, so that Δ/δ is reach/(4κ). `ratio` is d/(d - 1). Each term is worst
-    at an end of its range, and the last link evaluates them there.
+    `reach` is the root of the threshold over T, so that Δ/δ is reach/(4κ). `ratio` is d/(d - 1). The first denominator
+    and the second term are each largest at the end of their range, and the last link evaluates them there.
     """
-    first, least = (1 / (4 + x / (2 * kappa())) for x in (reach, 1))
+    below, largest = (4 + x / (2 * kappa()) for x in (reach, 1))
     second, most = (sqrt(2.4) * x / (90 * kappa()) for x in (ratio, 2))
-    return AtMost([least, second, 11.67], [first, most, 45 / kappa() * (least - most)], axes=["link"])
+    return AtMost([below, second, 11.67], [largest, most, 45 / kappa() * (1 / largest - most)], axes=["link"])
 
 
 @dataclass(frozen=True)
