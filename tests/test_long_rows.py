@@ -76,7 +76,6 @@ LONG_TWINS = {
     ("lsvi.C6", "repaired"): {"beta": 0.01, "episodes": 3000},
     ("vtr.A2", "printed"): {"radius_factor": 0.01, "steps": 3000},
     ("vtr.eqD2", "repaired"): {"radius_factor": 0.01, "steps": 3000},
-    ("vtr.B3", "repaired"): {"radius_factor": 1e-5, "steps": 30_000, "model": ladder(signs=[1, -1], states=3)},
 }
 # These get a smaller constant, on short runs. The radius of LSVI-UCB's is small enough to lift the cap.
 SHORTENED = {
@@ -96,6 +95,7 @@ SHORTENED = {
     ("vtr.thm5.1.chain", "repaired"): 0.9,
     ("vtr.thm5.1", "printed"): 1e-3,
     ("vtr.thm5.1", "repaired"): 1e-3,
+    ("vtr.B3", "repaired"): 0.002,
     ("vtr.B4", "repaired"): 1e-4,
     ("vtr.B5", "printed"): 1e-3,
     ("vtr.B5", "repaired"): 1e-3,

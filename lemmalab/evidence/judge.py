@@ -27,7 +27,9 @@ def judge(
         stood_in += [case for found in own for case in found.cases if experiment.stand_in]
         if claim.run and not claim.erratum and any(found.evidence.undecided for found in searched):
             break  # the row cannot pass now, and runs that break down may be slow
-    stored = saved(claim) if all(experiment.failure_rate is None for experiment in experiments) else []
+    conducted = [experiment for experiment in experiments if experiment.share(profile)]
+    always = all(experiment.failure_rate is None for experiment in experiments)
+    stored = saved(claim) if always and (conducted or claim.erratum) else []
     decision = decide(stored + searched, waits_for="deep" if all(e.deep_only for e in experiments) else "default")
 
     if claim.prove and decision.verdict == "holds":
@@ -48,7 +50,6 @@ def judge(
             if refuting:
                 searched += refuting
                 decision = decide(stored + searched)
-    conducted = [experiment for experiment in experiments if experiment.share(profile)]
     decision = _with_stand_ins(decision, conducted, stood_in)
     result = _result(claim, regime, conducted, decision, stored, searched, necessity)
     result.left_out = [experiment.name for experiment in experiments if experiment not in conducted]
