@@ -126,4 +126,4 @@ def losses(chain: Mapping[str, float]) -> list[float | None]:
 
 def chain(bounds: Mapping[str, float]) -> str:
     factors = ["", *(f" (×{number(loss, 3)})" if loss else "" for loss in losses(bounds))]
-    return " ≤ ".join(f"{name} {number(bound)}{f}" for (name, bound), f in zip(bounds.items(), factors, strict=True))
+    return " → ".join(f"{name} {number(bound)}{f}" for (name, bound), f in zip(bounds.items(), factors, strict=True))

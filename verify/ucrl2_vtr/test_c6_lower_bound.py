@@ -158,6 +158,11 @@ class Best:
         return self.d * sqrt(self.D * self.T) / 2025
 
     @property
+    def repaired(self) -> Value:
+        distance = sqrt(2.4 * self.T * self.D) * self.gap / (self.d - 1)
+        return self.gap * self.T * (1 / (4 / self.D + 2 * self.gap) - distance * self.D / 2)
+
+    @property
     def unavoidable(self) -> Value:
         """The regret of the learner that knows θ, which is the cost of starting in state 0."""
         delta = 1 / self.D
@@ -210,9 +215,7 @@ def mean_regret_at_any_gap(best: Best) -> AtMost:
 
     The right side is exact, and the least of any learner. A bound that is not positive is no evidence.
     """
-    distance = sqrt(2.4 * best.T * best.D) * best.gap / (best.d - 1)
-    bound = best.gap * best.T * (1 / (4 / best.D + 2 * best.gap) - distance * best.D / 2)
-    return AtMost(bound, best.regret, trivial=bound <= 0)
+    return AtMost(best.repaired, best.regret, trivial=best.repaired <= 0)
 
 
 @claim(
@@ -229,7 +232,14 @@ def lower_bound(best: Best) -> AtMost:
 
     At these horizons the start in state 0 costs more than the bound, even with θ known. vtr.thm5.5.net takes that out.
     """
-    return AtMost(best.claimed, best.regret, figures={"regret": best.regret})
+    chain = {
+        "the least regret": best.regret,
+        "without the start": best.regret - best.unavoidable,
+        "the repaired proof": best.repaired,
+        "its worst case": 11.67 * best.claimed,
+        "the theorem": best.claimed,
+    }
+    return AtMost(best.claimed, best.regret, chain=chain)
 
 
 @claim(
