@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from lemmalab.claims.definition import Claim
 
 BAD_INPUT = 2
+LEARNER_HELP = "lsvi-ucb, ucrl2-vtr, or a baseline: random, eps-greedy-ql, optimistic-ql, ee-ql, tsde, ucrl2 or scal."
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -100,19 +101,25 @@ def _of(learner: str, metavar: str, text: str) -> Any:
 
 @app.command()
 def run(
-    learner: Annotated[str, typer.Argument(metavar="LEARNER", help="lsvi-ucb or ucrl2-vtr")],
+    learner: Annotated[str, typer.Argument(metavar="LEARNER", help=LEARNER_HELP)],
     model: Annotated[
         str, typer.Option(metavar="FILE", help="A model or instance file, or a family such as simplex:d=4,H=3 or hard.")
     ],
     episodes: Annotated[str | None, _of("lsvi-ucb", "K", "the horizon, such as 1e6.")] = None,
     beta: Annotated[str | None, _of("lsvi-ucb", "B", "the radius, or 'theory' (the default).")] = None,
     growth: Annotated[str | None, _of("lsvi-ucb", "G", "add G·√k to the radius of episode k.")] = None,
-    steps: Annotated[str | None, _of("ucrl2-vtr", "T", "the horizon.")] = None,
+    steps: Annotated[str | None, _of("The others", "T", "the horizon.")] = None,
     option: Annotated[str | None, _of("ucrl2-vtr", "NAME", "hoeffding (the default) or bernstein.")] = None,
-    radius_factor: Annotated[str | None, _of("ucrl2-vtr", "C", "scales the theory's radii.")] = None,
-    epsilon: Annotated[str | None, _of("ucrl2-vtr", "E", "the planner's accuracy; 1/√T by default.")] = None,
-    ridge: Annotated[str | None, _of("Both", "LAMBDA", "1 by default for lsvi-ucb, and 1/B² for ucrl2-vtr.")] = None,
-    engine: Annotated[str | None, _of("Both", "NAME", "compiled, or plain (the default with --algorithm).")] = None,
+    radius_factor: Annotated[str | None, _of("ucrl2-vtr, ucrl2, scal", "C", "scales the theory's radii.")] = None,
+    epsilon: Annotated[str | None, _of("ucrl2-vtr", "E", "the planner's accuracy. eps-greedy-ql: its ε.")] = None,
+    discount: Annotated[str | None, _of("optimistic-ql", "GAMMA", "0.99 by default.")] = None,
+    bonus: Annotated[str | None, _of("optimistic-ql, ee-ql", "C", "the constant that makes it explore.")] = None,
+    prior: Annotated[str | None, _of("tsde", "ALPHA", "the Dirichlet prior's weight on each next state.")] = None,
+    span: Annotated[str | None, _of("scal", "C", "the bound on the bias's span; the true span by default.")] = None,
+    ridge: Annotated[str | None, _of("lsvi-ucb, ucrl2-vtr", "LAMBDA", "1 and 1/B² by default.")] = None,
+    engine: Annotated[
+        str | None, _of("lsvi-ucb, ucrl2-vtr", "NAME", "compiled, or plain for the class itself.")
+    ] = None,
     algorithm: Annotated[
         list[str] | None, typer.Option(metavar="ROLE=FILE:CLASS", help="Run this class in that role.")
     ] = None,
@@ -126,6 +133,7 @@ def run(
 
     named = {"beta": beta, "growth": growth, "option": option, "radius_factor": radius_factor, "epsilon": epsilon}
     named |= {"ridge": ridge, "engine": engine, "episodes": episodes, "steps": steps}
+    named |= {"discount": discount, "bonus": bonus, "prior": prior, "span": span}
     options = {name: value for name, value in named.items() if value is not None}
     with _one_line_errors():
         run_and_show(learner, model, options, range(seed, seed + seeds), algorithm or [], jobs=jobs, as_json=as_json)

@@ -1,50 +1,79 @@
 """`lemmalab sweep`."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from lemmalab.cli.progress import progress
 from lemmalab.errors import InputError
 from lemmalab.report import wording
 from lemmalab.report.files import write_atomically
-from lemmalab.sweeps import tables
-from lemmalab.sweeps.cells import Store, code_of
+from lemmalab.sweeps import contest, tables
+from lemmalab.sweeps.cells import Cells, Store, code_of
 from lemmalab.sweeps.fits import fits
-from lemmalab.sweeps.spec import read_sweep
+from lemmalab.sweeps.spec import Contest, Sweep, read_sweep
 
 
 def sweep_and_show(spec: Path, folder: Path, *, jobs: int | None, dask: str | None) -> bool:
     """Whether some run failed."""
-    sweep = read_sweep(spec)
+    sweep, stores = read_sweep(spec), list[Store]()
+
+    def completed(stage: Sweep, what: str) -> Cells:
+        stores.append(store := Store(stage, folder))
+        if total := len(stage.points) * len(stage.seeds):
+            print(f"{total:,} {what}, of which {len(store):,} are saved already", file=sys.stderr, flush=True)
+            with progress(total - len(store), "cells") as advance:
+                store.complete(jobs=jobs, dask=dask, progress=advance)
+        return store.cells
+
     try:
-        store, total = Store(sweep, folder), len(sweep.points) * len(sweep.seeds)
-        print(f"{total:,} cells, of which {len(store):,} are saved already", file=sys.stderr, flush=True)
-        with progress(total - len(store), "cells") as advance:
-            store.complete(jobs=jobs, dask=dask, progress=advance)
-        lines = _write(store)
+        files, lines = _contest(sweep, completed) if isinstance(sweep, Contest) else _grid(completed(sweep, "cells"))
+        for name, text in files.items():
+            write_atomically(folder / name, text)
     except OSError as error:
         raise InputError(f"{folder} cannot be written: {error.strerror}. Choose another --output") from None
-    print(wording.text("\n".join(lines)))
-
-    name = tables.namer(point.columns for point in sweep.points)
-    for point, seeds, cause in store.failures:
-        which = f"seed{'s' * (len(seeds) > 1)} {', '.join(map(str, seeds))}"
-        print(wording.text(f"failed, and left out above: {name(point.columns)}, {which}: {cause}"), file=sys.stderr)
-    codes = {name: code_of(point) for name, point in {p.learner.name: p for p in sweep.points}.items()}
-    if stale := sum(cell.code != codes[point.learner.name] for point, own in store.cells.items() for cell in own):
-        warning = f"{stale:,} cells come from another version of the learner's code. A new --output runs them again"
-        print(f"warning: {warning}", file=sys.stderr)
-    return bool(store.failures)
+    print(
+        wording.text(
+            "\n".join([*lines, "", f"Wrote {', '.join(files)} in {folder}"] if files else ["No run finished."])
+        )
+    )
+    _warn(sweep, stores)
+    return any(store.failures for store in stores)
 
 
-def _write(store: Store) -> list[str]:
+def _grid(cells: Cells) -> tuple[dict[str, str], list[str]]:
+    """The files by name, and the lines to show."""
     from lemmalab.sweeps import plots  # Matplotlib is slow to import
 
-    if not (cells := store.cells):
-        return ["No run finished."]
+    if not cells:
+        return {}, []
     found = fits(cells)
     files = {"runs.csv": tables.runs_csv(cells), "exponents.csv": tables.exponents_csv(found)}
     files |= {"regret.svg": plots.regret_svg(cells), "exponents.svg": plots.exponents_svg(cells, found)}
-    for name, text in files.items():
-        write_atomically(store.folder / name, text)
-    return [*tables.summary(cells, found), "", f"Wrote {', '.join(files)} in {store.folder}"]
+    return files, tables.summary(cells, found)
+
+
+def _contest(sweep: Contest, completed: Callable[[Sweep, str], Cells]) -> tuple[dict[str, str], list[str]]:
+    from lemmalab.sweeps import plots
+
+    chosen = contest.winners(sweep, tuned := completed(contest.heats(sweep), "cells for tuning"))
+    finalists = dict.fromkeys(point for field in chosen.values() for point in field.values())
+    if not (cells := completed(Sweep(list(finalists), sweep.seeds), "cells")):
+        return {}, []
+    results = contest.standings(sweep, chosen, cells)
+    found = list(contest.findings(sweep, results))
+    files = {"runs.csv": tables.runs_csv(cells), "tuning.csv": tables.runs_csv(tuned)}
+    files |= {"standings.csv": tables.standings_csv(results), "orderings.csv": tables.orderings_csv(results, found)}
+    return files | {"regret.svg": plots.contest_svg(results)}, tables.contest_summary(results, found)
+
+
+def _warn(sweep: Sweep, stores: list[Store]) -> None:
+    name = tables.namer(point.columns for point in sweep.points)
+    for point, seeds, cause in (failure for store in stores for failure in store.failures):
+        which = f"seed{'s' * (len(seeds) > 1)} {', '.join(map(str, seeds))}"
+        print(wording.text(f"failed, and left out above: {name(point.columns)}, {which}: {cause}"), file=sys.stderr)
+    codes = {name: code_of(point) for name, point in {p.learner.name: p for p in sweep.points}.items()}
+    saved = ((point, cell) for store in stores for point, own in store.cells.items() for cell in own)
+    if stale := sum(cell.code != codes[point.learner.name] for point, cell in saved):
+        warning = f"{stale:,} cells come from another version of the learner's code. A new --output runs them again"
+        print(f"warning: {warning}", file=sys.stderr)

@@ -1,25 +1,39 @@
 """Models by name and size, for `lemmalab run` and `lemmalab sweep`. `instance` seeds whatever is random in one."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Annotated
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, PlainValidator
 
-from lemmalab.claims.fields import Count, Index, NonNegative, Positive, Real
+from lemmalab.claims.fields import Count, NonNegative, Positive, Real, read_integer
 from lemmalab.errors import InputError
 from lemmalab.maths import MAX_DIMENSION
 from lemmalab.mdp import named
 from lemmalab.mdp.models import LinearMDP, MixtureMDP, NearlyLinearMDP, check_kernel_size
 
+EACH_RUN = "seed"
+
+
+def _instance(value: object) -> int | str:
+    if str(value).strip().casefold() == EACH_RUN:
+        return EACH_RUN
+    with suppress(InputError):
+        if (number := read_integer(value)) >= 0:
+            return number
+    raise InputError(f"{value!r} must be a whole number from 0, or {EACH_RUN!r} for a new one in each run")
+
+
 Size = Annotated[Count, Field(le=10**5)]
 Dimension = Annotated[Count, Field(le=MAX_DIMENSION)]
 WithSigns = Annotated[Count, Field(ge=2, le=named.MAX_SIGNS + 1)]
+Instance = Annotated[int, PlainValidator(_instance)]  # or EACH_RUN, which the caller replaces
 Diameter = Annotated[Real, Field(ge=2)]
 Gap = Annotated[Positive | None, "1/(4D) if left out"]
 
 
-def simplex(d: Dimension = 4, H: Size = 3, S: Size = 6, A: Size = 3, instance: Index = 0) -> LinearMDP:
+def simplex(d: Dimension = 4, H: Size = 3, S: Size = 6, A: Size = 3, instance: Instance = 0) -> LinearMDP:
     """Features and next-state laws are Dirichlet(1/2), and each factor's reward is uniform."""
     check_kernel_size(H, S, max(A, d), max(S, d))
     rng = np.random.default_rng(instance)
@@ -32,7 +46,7 @@ def nearly_linear(
     S: Size = 6,
     A: Size = 3,
     zeta: Annotated[NonNegative, Field(le=1)] = 0.01,
-    instance: Index = 0,
+    instance: Instance = 0,
 ) -> LinearMDP:
     """`simplex`, mixed with a deterministic kernel and rewards of 0 or 1 until its misspecification is zeta."""
     model, rng = simplex(d, H, S, A, instance), np.random.default_rng([instance, 1])
@@ -46,7 +60,7 @@ def trap(tilt: Positive = 1e-6) -> LinearMDP:
     return named.trap(tilt=tilt)
 
 
-def lock(H: Size = 4, A: Size = 3, slip: NonNegative = 0.0, instance: Index = 0) -> LinearMDP:
+def lock(H: Size = 4, A: Size = 3, slip: NonNegative = 0.0, instance: Instance = 0) -> LinearMDP:
     combination = np.random.default_rng(instance).integers(A, size=H).tolist()
     return named.combination_lock(combination=combination, actions=A, slip=slip)
 
@@ -56,16 +70,16 @@ def episodic_river_swim(S: Size = 6, H: Size = 12) -> LinearMDP:
 
 
 def episodic_hard(
-    d: Annotated[WithSigns, Field(ge=3)] = 3, H: Size = 3, D: Diameter = 3.0, gap: Gap = None, instance: Index = 0
+    d: Annotated[WithSigns, Field(ge=3)] = 3, H: Size = 3, D: Diameter = 3.0, gap: Gap = None, instance: Instance = 0
 ) -> LinearMDP:
     return named.episodic_hard_instance(signs=_signs(d - 2, instance), delta=1 / D, gap=gap or 1 / (4 * D), H=H)
 
 
-def hard(d: WithSigns = 2, D: Diameter = 3.0, gap: Gap = None, instance: Index = 0) -> MixtureMDP:
+def hard(d: WithSigns = 2, D: Diameter = 3.0, gap: Gap = None, instance: Instance = 0) -> MixtureMDP:
     return named.hard_instance(signs=_signs(d - 1, instance), delta=1 / D, gap=gap or 1 / (4 * D))
 
 
-def ladder(d: WithSigns = 3, S: Size = 3, instance: Index = 0) -> MixtureMDP:
+def ladder(d: WithSigns = 3, S: Size = 3, instance: Instance = 0) -> MixtureMDP:
     return named.ladder(signs=_signs(d - 1, instance), states=S)
 
 

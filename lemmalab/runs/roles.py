@@ -59,13 +59,15 @@ def load_learners(specifications: Sequence[str]) -> dict[str, type]:
 
 
 def describe_learner(role: str) -> dict[str, str]:
-    """The class in a role, its file, and a hash of that file with the files beside it that it draws on."""
     try:
-        cls = learner_class(role)
-        file = Path(inspect.getfile(cls))
+        return describe_class(learner_class(role))
     except Exception as error:  # the rows that need this learner already report it
         return {"error": f"{type(error).__name__}: {error}"}
-    modules = [sys.modules[cls.__module__]]
+
+
+def describe_class(cls: type) -> dict[str, str]:
+    """Its name, its file, and a hash of that file with the files beside it that it draws on."""
+    file, modules = Path(inspect.getfile(cls)), [sys.modules[cls.__module__]]
     for module in modules:
         for used in map(inspect.getmodule, list(vars(module).values())):
             if used and used not in modules and Path(getattr(used, "__file__", None) or "/").parent == file.parent:

@@ -15,7 +15,7 @@ from lemmalab.claims.fields import causes
 from lemmalab.claims.instances import read_json
 from lemmalab.errors import InputError
 from lemmalab.report.files import write_atomically
-from lemmalab.runs.roles import describe_learner
+from lemmalab.runs.roles import describe_class
 from lemmalab.sweeps.points import Point
 from lemmalab.sweeps.spec import FORMAT, Sweep
 
@@ -92,7 +92,7 @@ class Store:
 
 
 def code_of(point: Point) -> str:
-    return describe_learner(point.learner.name).get("sha256", "")
+    return describe_class(point.learner.implementation)["sha256"]
 
 
 def _computed(task: int, point: Point, seeds: Sequence[int]) -> tuple[int, list[Cell] | str]:

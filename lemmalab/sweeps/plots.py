@@ -1,4 +1,4 @@
-"""A sweep's two figures, as SVG that is the same on every run."""
+"""A sweep's figures, as SVG that is the same on every run."""
 
 import io
 import itertools
@@ -14,11 +14,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from lemmalab.sweeps.cells import Cells
+from lemmalab.sweeps.contest import Standings
 from lemmalab.sweeps.fits import Fit, margin, measure_of, regrets
 from lemmalab.sweeps.points import Point
-from lemmalab.sweeps.tables import namer
+from lemmalab.sweeps.tables import namer, setting_name
 
 MAX_PANELS, MAX_LINES = 12, 10
+MARKERS = "osv^Dx+*<>p"
 STYLE: Any = {"svg.hashsalt": "lemmalab", "text.parse_math": False, "font.size": 9}  # a name may hold a $
 
 
@@ -63,6 +65,35 @@ def exponents_svg(cells: Cells, fits: Sequence[Fit]) -> str:
             _finish(ax, f"Exponent in {variable}", len(own))
             if len(sizes) <= 8:
                 ax.set_xticks(sizes)
+        return _svg(figure)
+
+
+def contest_svg(results: Standings) -> str:
+    """For each setting, the pseudo-regret beside the regret. On the hard instance, Theorem 5.5's bound is dashed."""
+    shown, name = dict(itertools.islice(results.items(), MAX_PANELS // 2)), setting_name(results)
+    labels = list(dict.fromkeys(entry.label for entries in shown.values() for entry in entries))
+    with matplotlib.rc_context(STYLE):
+        figure = Figure(figsize=(10, 3.3 * len(shown) + 1), layout="constrained")
+        figure.suptitle("Means over the seeds, with 95% bands")
+        for row, (setting, entries) in zip(figure.subplots(len(shown), 2, squeeze=False), shown.items(), strict=True):
+            (source, horizon), measures = setting, entries[0].cells[0].curves
+            for ax, measure in zip(row, ("pseudo_regret", "regret"), strict=True):
+                ax.set_visible(measure in measures)
+                for entry in entries if measure in measures else ():
+                    i, times, values = labels.index(entry.label), entry.cells[0].times, entry.curves(measure)
+                    mean, half, colour = values.mean(axis=0), margin(values), f"C{i % 10}" if i < 10 else "black"
+                    marks = {"marker": MARKERS[i % len(MARKERS)], "markevery": [-3, -1], "markersize": 5}
+                    ax.plot(times, mean, color=colour, label=entry.label, linewidth=1.2, **marks)
+                    ax.fill_between(times, mean - half, mean + half, color=colour, alpha=0.12, linewidth=0)
+                if source.name == "hard" and not source.stored:
+                    t, sizes = np.linspace(0, horizon), source.arguments
+                    ax.plot(t, sizes["d"] * np.sqrt(sizes["D"] * t) / 2025, "k--", label="lower bound, d√(DT)/2025")
+                ax.set(xlabel=entries[0].point.learner.unit, ylabel=measure.replace("_", "-"), title=name(setting))
+                ax.grid(alpha=0.3)
+        handles = {line.get_label(): line for ax in figure.axes for line in ax.lines}
+        figure.legend(
+            list(handles.values()), list(map(str, handles)), loc="outside lower center", ncols=4, frameon=False
+        )
         return _svg(figure)
 
 

@@ -15,7 +15,7 @@ from pydantic import Field
 from lemmalab.claims.fields import Count, one_of, plain, read_arguments
 from lemmalab.errors import CannotJudge, InputError, described
 from lemmalab.mdp import LinearMDP, MixtureMDP
-from lemmalab.mdp.families import FAMILIES
+from lemmalab.mdp.families import EACH_RUN, FAMILIES
 from lemmalab.mdp.fields import read_model
 from lemmalab.runs.long.learners import LEARNERS, Learner
 from lemmalab.runs.long.record import MAX_HORIZON, LongRun, Progress
@@ -40,9 +40,15 @@ class Source:
     def of_file(cls, path: Path, name: str) -> "Source":
         return cls(name, {}, read_model(path))
 
-    def build(self) -> LinearMDP | MixtureMDP:
+    @property
+    def is_drawn_afresh(self) -> bool:
+        return self.arguments.get("instance") == EACH_RUN
+
+    def build(self, seed: int = 0) -> LinearMDP | MixtureMDP:
         try:
-            return self.stored or FAMILIES[self.name](**self.arguments)
+            return self.stored or FAMILIES[self.name](
+                **self.arguments | ({"instance": seed} if self.is_drawn_afresh else {})
+            )
         except InputError as error:
             raise InputError(f"{label(self.name, self.arguments)}: {error}") from None
 
@@ -87,7 +93,9 @@ class Point:
 
     def run(self, seeds: Sequence[int], progress: Progress = int) -> list[LongRun]:
         try:
-            return self.learner.run(self.source.build(), self.horizon, seeds, progress)
+            shares = [[seed] for seed in seeds] if self.source.is_drawn_afresh else [list(seeds)]
+            runs = (self.learner.run(self.source.build(own[0]), self.horizon, own, progress) for own in shares)
+            return [run for own in runs for run in own]
         except CannotJudge as lack:
             remedy = ". The plain engine runs the learner itself" * (self.options.get("engine") == "compiled")
             raise InputError(f"{lack}{remedy}") from None

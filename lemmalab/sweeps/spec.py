@@ -5,7 +5,7 @@ import json
 import math
 import reprlib
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,12 +13,14 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 from lemmalab.claims.fields import Count, Index, read_arguments, with_keys
-from lemmalab.errors import InputError
+from lemmalab.errors import InputError, suggestion
+from lemmalab.runs.long.learners import Learner
 from lemmalab.sweeps.points import Horizon, Point, Source, read_learner
 
 FORMAT = 1
 MAX_BYTES = 2**20
 MAX_CELLS = 100_000
+TUNING_OFFSET = 10**6  # from the first seed to the first of those that tune, so the two never meet
 
 
 def _listed(value: object) -> list[Any]:
@@ -30,6 +32,17 @@ def _listed(value: object) -> list[Any]:
 Tables = Annotated[list[dict[str, Any]], BeforeValidator(_listed)]
 
 
+Labels = Annotated[list[str], BeforeValidator(_listed)]
+
+
+@dataclass(frozen=True)
+class Ordering:
+    """Each of the better is expected to have less regret than each of the worse."""
+
+    better: Labels
+    worse: Labels
+
+
 @dataclass(frozen=True)
 class _File:
     model: Tables
@@ -37,6 +50,8 @@ class _File:
     horizon: Annotated[list[Horizon], BeforeValidator(_listed)]
     seeds: Count = 1
     first_seed: Index = 0
+    tuning_seeds: Index = 0
+    ordering: Annotated[Sequence[dict[str, Any]], BeforeValidator(_listed)] = ()
     format: Count = FORMAT
 
 
@@ -46,29 +61,69 @@ class Sweep:
     seeds: range
 
 
+@dataclass(frozen=True)
+class Contest(Sweep):
+    """Each [[learner]] is one entrant. Its lists are candidates, and only the best on the tuning seeds is run."""
+
+    tuning_seeds: range
+    entrants: dict[str, list[Learner]]
+    orderings: list[Ordering]
+
+
 def read_sweep(path: Path) -> Sweep:
     """Each learner meets every model of its kind, at every horizon."""
     try:
-        file = _File(**read_arguments(_File, _toml(path)))
-        if file.format > FORMAT:
-            raise InputError(f"has format {file.format}, and this lemmalab reads up to {FORMAT}: upgrade lemmalab")
-        sizes = [sum(map(_size, tables)) for tables in (file.model, file.learner)]
-        if (cells := math.prod(sizes) * len(file.horizon) * file.seeds) > MAX_CELLS:
-            raise InputError(f"its grid has {cells:,} cells; the limit is {MAX_CELLS:,}")
-        learners = [read_learner(_name(entry, "learner"), entry) for entry in _expanded(file.learner)]
-        sources = [_source(entry, path.parent) for entry in _expanded(file.model)]
-        for name, kind in [(learner.name, learner.kind) for learner in learners]:
-            if kind not in {source.kind for source in sources}:
-                raise InputError(f"{name} needs a {kind} model, and none is listed")
-        for source in sources:
-            if source.kind not in {learner.kind for learner in learners}:
-                raise InputError(f"{source.name} is a {source.kind} model, and no listed learner runs on one")
+        return _sweep(_File(**read_arguments(_File, _toml(path))), path.parent)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def _sweep(file: _File, folder: Path) -> Sweep:
+    if file.format > FORMAT:
+        raise InputError(f"has format {file.format}, and this lemmalab reads up to {FORMAT}: upgrade lemmalab")
+    sizes = [sum(map(_size, tables)) for tables in (file.model, file.learner)]
+    if (cells := math.prod(sizes) * len(file.horizon) * (file.seeds + file.tuning_seeds)) > MAX_CELLS:
+        raise InputError(f"its grid has {cells:,} cells; the limit is {MAX_CELLS:,}")
+    labels = [_taken(table, "label") for table in file.learner]
+    tables = [[read_learner(_name(e, "learner"), e) for e in _expanded([table])] for table in file.learner]
+    learners = [learner for table in tables for learner in table]
+    sources = [_source(entry, folder) for entry in _expanded(file.model)]
+    for name, kind in [(learner.name, learner.kind) for learner in learners]:
+        if kind not in {source.kind for source in sources}:
+            raise InputError(f"{name} needs a {kind} model, and none is listed")
+    for source in sources:
+        if source.kind not in {learner.kind for learner in learners}:
+            raise InputError(f"{source.name} is a {source.kind} model, and no listed learner runs on one")
     grid = itertools.product(sources, learners, sorted(file.horizon))
-    points = [Point(source, learner, horizon) for source, learner, horizon in grid if source.kind == learner.kind]
-    distinct = {json.dumps(point.identity): point for point in points}
-    return Sweep(list(distinct.values()), range(file.first_seed, file.first_seed + file.seeds))
+    every = (Point(source, learner, horizon) for source, learner, horizon in grid if source.kind == learner.kind)
+    points = list({json.dumps(point.identity): point for point in every}.values())
+    seeds = range(file.first_seed, file.first_seed + file.seeds)
+    if not (file.tuning_seeds or file.ordering or any(labels)):
+        return Sweep(points, seeds)
+    entrants = _entrants(labels, tables, tuned=bool(file.tuning_seeds))
+    tuning = range(seeds.start + TUNING_OFFSET, seeds.start + TUNING_OFFSET + file.tuning_seeds)
+    return Contest(points, seeds, tuning, entrants, [_ordering(table, entrants) for table in file.ordering])
+
+
+def _entrants(labels: list[object], tables: list[list[Learner]], *, tuned: bool) -> dict[str, list[Learner]]:
+    entrants: dict[str, list[Learner]] = {}
+    for label, candidates in zip(labels, tables, strict=True):
+        if not isinstance(label := label or candidates[0].name, str):
+            raise InputError(f"label={reprlib.repr(label)} must be one name in quotes")
+        if (label := label.strip()).casefold() in map(str.casefold, entrants):
+            raise InputError(f"two [[learner]] tables are called {label!r}; give each its own `label`")
+        if len(candidates) > 1 and not tuned:
+            raise InputError(f"{label} has {len(candidates)} candidates; set `tuning_seeds` to choose among them")
+        entrants[label] = list(dict.fromkeys(candidates))
+    return entrants
+
+
+def _ordering(table: dict[str, Any], entrants: Collection[str]) -> Ordering:
+    by_fold, sides = {label.casefold(): label for label in entrants}, read_arguments(Ordering, table)
+    for label in (label for side in sides.values() for label in side):
+        if label.strip().casefold() not in by_fold:
+            raise InputError(f"[[ordering]] names {label!r}; use {', '.join(entrants)}.{suggestion(label, entrants)}")
+    return Ordering(**{key: [by_fold[label.strip().casefold()] for label in side] for key, side in sides.items()})
 
 
 def _toml(path: Path) -> dict[str, Any]:
@@ -101,11 +156,14 @@ def _expanded(tables: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
             yield dict(zip(table, values, strict=True))
 
 
+def _taken(entry: dict[str, Any], name: str) -> object:
+    """Takes a value out of the entry, if it is there."""
+    return next((entry.pop(key) for key in list(entry) if key.strip().casefold() == name), None)
+
+
 def _name(entry: dict[str, Any], what: str) -> object:
-    """Takes the name out of the entry."""
-    for key in entry:
-        if key.strip().casefold() == "name":
-            return entry.pop(key)
+    if (name := _taken(entry, "name")) is not None:
+        return name
     example = 'name = "lsvi-ucb"' if what == "learner" else 'name = "simplex" or file = "model.json"'
     raise InputError(f"each [[{what}]] needs a line such as {example}")
 

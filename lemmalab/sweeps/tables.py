@@ -9,6 +9,7 @@ from typing import Any
 from lemmalab.report import wording
 from lemmalab.report.terminal import columns
 from lemmalab.sweeps.cells import Cells
+from lemmalab.sweeps.contest import Entry, Finding, Setting, Standings
 from lemmalab.sweeps.fits import Fit, margin, measure_of, regrets
 from lemmalab.sweeps.points import label
 
@@ -112,3 +113,52 @@ def _unless_nan(value: float, form: str) -> str:
 def _table(header: list[str], rows: list[list[str]], *, text_columns: int) -> list[str]:
     more = [f"… and {len(rows) - MAX_ROWS_SHOWN:,} more, in the CSV files"] * (len(rows) > MAX_ROWS_SHOWN)
     return columns([header, *rows[:MAX_ROWS_SHOWN]], right=range(text_columns, len(header))) + more
+
+
+def setting_name(results: Standings) -> Callable[[Setting], str]:
+    def row(setting: Setting) -> Row:
+        return {"model": setting[0].name, **setting[0].arguments, "horizon": setting[1]}
+
+    name = namer(map(row, results))
+    return lambda setting: name(row(setting))
+
+
+def _final(entry: Entry) -> dict[str, float]:
+    """The mean of each kind of regret, and half its 95% interval."""
+    last = {name: entry.curves(name)[:, -1] for name in ("pseudo_regret", "regret") if name in entry.cells[0].curves}
+    pairs = ({name: float(values.mean()), f"{name}_margin": float(margin(values))} for name, values in last.items())
+    return {key: value for pair in pairs for key, value in pair.items()}
+
+
+def standings_csv(results: Standings) -> str:
+    rows = [
+        {"label": e.label, **e.point.columns, "candidates": len(e.candidates), "seeds": len(e.cells), **_final(e)}
+        for entries in results.values()
+        for e in entries
+    ]
+    return _csv(_keys(rows), rows)
+
+
+def orderings_csv(results: Standings, found: Sequence[Finding]) -> str:
+    name, keys = setting_name(results), ("better", "worse", "lead", "margin", "verdict")
+    rows = ({"setting": name(f.setting)} | {key: getattr(f, key) for key in keys} for f in found)
+    return _csv(["setting", *keys], rows)
+
+
+def contest_summary(results: Standings, found: Sequence[Finding]) -> list[str]:
+    lines, name = [], setting_name(results)
+    for setting, entries in results.items():
+        rows = []
+        for entry in sorted(entries, key=lambda entry: next(iter(_final(entry).values()))):
+            figures = [_unless_nan(value, "{:z,.1f}") for value in _final(entry).values()]
+            rows.append([wording.text(entry.label), label("", entry.chosen) or "-", str(len(entry.cells)), *figures])
+        measures = ["± 95%" if key.endswith("margin") else key.replace("_", "-") for key in _final(entries[0])]
+        lines += [name(setting), *_table(["learner", "tuned to", "seeds", *measures], rows, text_columns=2)]
+        own = [finding for finding in found if finding.setting == setting]
+        for better, verdict in dict.fromkeys((finding.better, finding.verdict) for finding in own):
+            others = ", ".join(
+                finding.worse for finding in own if (finding.better, finding.verdict) == (better, verdict)
+            )
+            lines.append(f"  {verdict}: {better} beats {others}")
+        lines.append("")
+    return lines[:-1]

@@ -13,11 +13,12 @@ from lemmalab.mdp import LinearMDP, MixtureMDP
 from lemmalab.mdp.average_reward import gain_and_gaps
 from lemmalab.runs.environment import streams
 from lemmalab.runs.long.agreement import check_lsvi, check_vtr
+from lemmalab.runs.long.baselines import BASELINES
 from lemmalab.runs.long.cases import Engine
 from lemmalab.runs.long.plain import plain_episodes, plain_steps
 from lemmalab.runs.long.record import LANES, LongRun, Progress
 from lemmalab.runs.radius import theory_growth, theory_radius
-from lemmalab.runs.roles import SHIPPED
+from lemmalab.runs.roles import SHIPPED, learner_class
 from lemmalab.runs.setting import Accuracy, Option, Ridge, Setting
 from lemmalab.runs.supervision import supervised
 
@@ -38,6 +39,10 @@ class Learner(Protocol):
     @property
     def theorem(self) -> tuple[str, dict[str, float]]:
         """The name of its regret bound, and that bound's exponents, logarithms aside."""
+
+    @property
+    def implementation(self) -> Any:
+        """The class that it runs."""
 
     def run(self, model: Any, horizon: int, seeds: Sequence[int], progress: Progress) -> list[LongRun]: ...
 
@@ -67,6 +72,10 @@ class LSVI:
     @property
     def batch(self) -> int:
         return LANES if self.engine == "compiled" else 1
+
+    @property
+    def implementation(self) -> Any:
+        return learner_class(self.name)
 
     @property
     def theorem(self) -> tuple[str, dict[str, float]]:
@@ -110,6 +119,10 @@ class VTR:
         return 1
 
     @property
+    def implementation(self) -> Any:
+        return learner_class(self.name)
+
+    @property
     def theorem(self) -> tuple[str, dict[str, float]]:
         if self.option == "hoeffding":
             return "Theorem 5.1", {"T": 0.5, "d": 1, "D": 1}
@@ -131,4 +144,4 @@ class VTR:
         return supervised(self.name, (self, model, horizon, list(seeds)), plain)
 
 
-LEARNERS: dict[str, type[Learner]] = {LSVI.name: LSVI, VTR.name: VTR}
+LEARNERS: dict[str, type[Learner]] = {cls.name: cls for cls in (LSVI, VTR, *BASELINES)}

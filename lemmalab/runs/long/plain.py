@@ -10,7 +10,7 @@ import numpy as np
 from lemmalab.maths import Array, Indices
 from lemmalab.mdp import LinearMDP, MixtureMDP, optimal_q
 from lemmalab.mdp.average_reward import gain_and_gaps
-from lemmalab.runs.environment import checked_action, checked_copy, draw_state, next_state, offered, streams
+from lemmalab.runs.environment import checked_action, checked_copy, next_state, offered, streams
 from lemmalab.runs.long.record import TIE, LongRun, Progress, by_name, checkpoints, stretches
 
 ENTRIES = 10**5  # of Q, in one stretch of episodes
@@ -91,16 +91,21 @@ def _values(model: LinearMDP, policies: Indices) -> Array:
 
 def plain_steps(learner: Any, model: MixtureMDP, *, steps: int, seed: int, progress: Progress = int) -> LongRun:
     began, times, rng = time.process_time(), checkpoints(steps), streams(seed)[0]
-    (gain, gaps), visits, s = gain_and_gaps(model), np.zeros((model.S, model.A)), model.start
+    (gain, gaps), visits, s, A = gain_and_gaps(model), np.zeros((model.S, model.A)), model.start, model.A
     episodes, rows, weights = list[dict[str, Any]](), list[dict[str, Any]](), dict[str, float]()
+
+    @lru_cache(1 + ENTRIES // model.S)
+    def cumulative(s: int, a: int) -> list[float]:
+        return list(model.P[s, a].cumsum().tolist())
+
     for start, end in zip([0, *times[:-1].tolist()], times.tolist(), strict=True):
         for _, n in stretches(start, end, 2000):
-            for _ in range(n):
-                a = checked_action(learner.act(s), model.A)
+            for uniform in rng.random(n).tolist():
+                a = checked_action(learner.act(s), A)
                 episode = getattr(learner, "episode", None)
                 if episode is not None and not (episodes and episodes[-1]["start"] == episode.start):
                     episodes.append({k: np.array(getattr(episode, k)) for k in OF_AN_EPISODE if hasattr(episode, k)})
-                s_next = draw_state(model.P[s, a], rng)
+                s_next = next_state(cumulative(s, a), uniform)
                 learner.observe(s, a, s_next)
                 if (weight := getattr(getattr(learner, "variance", None), "weight", None)) is not None:
                     weights["weights"] = weights.get("weights", 0) + weight
