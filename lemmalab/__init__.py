@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from lemmalab import maths
+    from lemmalab.checking import check
     from lemmalab.claims import spaces
     from lemmalab.claims.comparison import AtMost, Equal
     from lemmalab.claims.definition import claim
 
-__all__ = ["AtMost", "Equal", "claim", "maths", "spaces"]
+__all__ = ["AtMost", "Equal", "check", "claim", "maths", "spaces"]
 
 
 def __getattr__(name: str) -> object:
@@ -20,6 +21,8 @@ def __getattr__(name: str) -> object:
         return import_module("lemmalab.maths")
     if name == "spaces":
         return import_module("lemmalab.claims.spaces")
+    if name == "check":
+        return import_module("lemmalab.checking").check
     if name == "claim":
         return import_module("lemmalab.claims.definition").claim
     if name in ("AtMost", "Equal"):

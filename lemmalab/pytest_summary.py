@@ -46,7 +46,7 @@ def conclude(session: pytest.Session, results: list[Result], baseline: Baseline 
     folder = report_folder(config)
     try:
         save(record, folder)
-        whereabouts = f"Report: {shown(folder / 'report.md')}"
+        whereabouts = f"Report: {shown(folder / 'report.html')}"
     except OSError as error:
         whereabouts = f"The report could not be written to {shown(folder)}: {error.strerror}. Try --lab-report=DIR."
         session.exitstatus = session.exitstatus or pytest.ExitCode.USAGE_ERROR

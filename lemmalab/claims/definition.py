@@ -13,7 +13,7 @@ import numpy as np
 from hypothesis.strategies import SearchStrategy
 
 from lemmalab.claims.comparison import Comparison, Truth
-from lemmalab.claims.result import Erratum, Reading, Regime
+from lemmalab.claims.result import ID, Erratum, Reading, Regime
 from lemmalab.claims.spaces.base import Space
 from lemmalab.errors import InputError, suggestion
 
@@ -84,7 +84,7 @@ class Claim:
     prove: bool = False
 
     def __post_init__(self) -> None:
-        if not isinstance(self.id, str) or not re.fullmatch(r"\w[\w.-]{0,99}", self.id):
+        if not isinstance(self.id, str) or not re.fullmatch(ID, self.id):
             raise InputError(f"id={self.id!r} must be 1 to 100 letters, digits, '.', '-' or '_', as in 'mine.lemma-1'")
         if self.reading not in get_args(Reading):
             raise InputError(f"{self.id}: reading={self.reading!r} must be 'printed' or 'repaired'")

@@ -1,8 +1,10 @@
 """What judging gives: the outcome of one case, and the result of one row. These are the fields of report.json."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
+
+ID = r"\w[\w.-]{0,99}"
 
 Status = Literal["holds", "trivial", "violated", "unmet", "undecided", "not-run"]
 Verdict = Literal["proved", "holds", "vacuous", "refuted", "undecided", "not-run"]
@@ -99,7 +101,7 @@ class Necessity(BaseModel):
 class Result(BaseModel):
     """One row: a claim, in one reading and one regime."""
 
-    id: str
+    id: Annotated[str, Field(pattern=f"^{ID}$")]  # it names files and anchors
     reading: Reading
     regime: Regime | None
     verdict: Verdict

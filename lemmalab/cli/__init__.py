@@ -173,13 +173,38 @@ def list_claims(claims: ClaimFiles = None) -> None:
 
 
 @app.command()
-def explain(id: Annotated[str, typer.Argument(metavar="ID")], claims: ClaimFiles = None) -> None:
-    """Show a claim's statement, intuition and hypotheses, and recheck its saved witnesses."""
+def explain(
+    id: Annotated[str, typer.Argument(metavar="ID")],
+    claims: ClaimFiles = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="The report to quote; reports/latest by default.")
+    ] = None,
+) -> None:
+    """Show a claim's statement, intuition and hypotheses, recheck its witnesses, and quote what the last run found."""
     from lemmalab.claims.discovery import readings_of
-    from lemmalab.cli.describe import explanation
+    from lemmalab.cli.describe import explanation, findings
 
     with _one_line_errors():
-        print(explanation(readings_of(id, _known_claims(claims))))
+        readings = readings_of(id, _known_claims(claims))
+        print(explanation(readings), findings(readings[0].id, report), sep="\n\n")
+
+
+@app.command()
+def report(
+    record: Annotated[Path, typer.Argument(metavar="REPORT", help="A report.json, or its folder.")],
+    output: Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write; beside it by default.")] = None,
+    summary: Annotated[bool, typer.Option("--summary", help="Write README.md and figures/ instead.")] = False,
+) -> None:
+    """Build report.html and report.md again from a saved report, or a summary for a repository's web page."""
+    from lemmalab.report.files import read_record, save_summary, save_views
+
+    folder = output or (record if record.is_dir() else record.parent)
+    with _one_line_errors():
+        try:
+            (save_summary if summary else save_views)(read_record(record), folder)
+        except OSError as error:
+            raise InputError(f"{folder} cannot be written: {error.strerror}. Choose another --output") from None
+    print(f"Wrote {folder / ('README.md' if summary else 'report.html')}")
 
 
 @app.command()

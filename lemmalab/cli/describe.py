@@ -1,14 +1,17 @@
-"""`lemmalab list` and `lemmalab explain`. Both describe the definitions; verdicts come from a run."""
+"""`lemmalab list` and `lemmalab explain`. Verdicts come only from a run."""
 
 import shutil
 import textwrap
 from collections.abc import Sequence
+from pathlib import Path
 
 from lemmalab.claims.definition import Claim
 from lemmalab.claims.instances import witnesses
 from lemmalab.cli.evaluation import evaluate_inputs
+from lemmalab.errors import InputError
 from lemmalab.report import wording
-from lemmalab.report.terminal import columns
+from lemmalab.report.files import read_record
+from lemmalab.report.terminal import columns, story
 
 
 def listing(claims: Sequence[Claim]) -> str:
@@ -48,6 +51,22 @@ def explanation(readings: Sequence[Claim]) -> str:
     if any(claim.erratum for claim in readings):
         blocks.append(_paragraph(wording.TRANSCRIPTION_NOTE, ""))
     return wording.text("\n\n".join(blocks))
+
+
+def findings(id: str, report: Path | None) -> str:
+    """What a saved run found. Only a report that was asked for must be readable."""
+    try:
+        record = read_record(path := report or Path("reports/latest"))
+        rows = [result for result in record.results if result.id == id]
+    except InputError:
+        if report:
+            raise
+        rows = []
+    if not rows:
+        return f"No saved run has this claim. For its verdict and slack, run pytest with -k {id}"
+    heading = f"As found by the run in {path} (profile {record.profile}, seed {record.seed})"
+    stories = ("\n".join(f"  {line}" for line in story(row)) for row in rows)
+    return wording.text("\n".join([heading, "\n\n".join(stories)]))
 
 
 def _paragraph(words: str, indent: str = "  ") -> str:

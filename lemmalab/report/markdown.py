@@ -1,42 +1,78 @@
 """The record as Markdown."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from lemmalab.claims.result import Example, Result
-from lemmalab.report import wording
+from lemmalab.report import overview, wording
 from lemmalab.report.causes import by_root_cause
 from lemmalab.report.record import Record
 
 
 def markdown(record: Record) -> str:
-    results = record.results
-    blocks = ["# lemmalab report", f"**{wording.tally(results)}.** Profile `{record.profile}`, seed {record.seed}."]
-    if record.partial:
-        blocks.append("**This run is partial:** it stopped before every selected check was judged.")
+    blocks = ["# lemmalab report", *_opening(record), *_rows(record), *_failures(record), *_errata(record), "## Claims"]
+    for result in record.results:
+        blocks += _section(result)
+    return "\n\n".join([*blocks, "## What ran", _listed(wording.provenance(record))]) + "\n"
+
+
+def summary(record: Record, images: Collection[str]) -> str:
+    """One page for a repository, without each claim's details. The images are in `figures/` beside it."""
+    blocks = [f"# A {_escaped(record.profile)} run", *_opening(record), *_failures(record)]
+    claims, radii = overview.by_claim(record.results), overview.radii(record.results)
+    for id in overview.theorems(claims):
+        verdicts = ", ".join(f"{row.reading} **{wording.verdict(row)}**" for row in claims[id])
+        blocks += [f"## `{id}`", f"{_escaped(claims[id][-1].source)}: {verdicts}."]
+        if (name := f"{id}-links.svg") in images and (chain := overview.chain_of(id, claims)):
+            caption = (
+                f"What each link of the proof loses. Means of {chain[1].cases:,} cases: {_escaped(chain[1].name)}."
+            )
+            blocks += [caption, f"![{_escaped(wording.chain(chain[1].chain))}](figures/{name})"]
+    if radii:
+        blocks += ["## The radius", *map(_escaped, radii[0].intuition.split("\n\n"))]
+        blocks.append("![Regret, capped values and failures against the radius](figures/radius.svg)")
+    blocks += [*_errata(record), "## Every check", *_rows(record)]
+    if vacuous := [wording.headline(result) for result in record.results if result.verdict == "vacuous"]:
+        blocks += ["## Vacuous", _listed(vacuous)]
+    dropped = ((result, n) for result in record.results for n in result.necessity if n.finding == "no counterexample")
+    if spare := [f"{wording.row_name(result)} {wording.necessity(n)}" for result, n in dropped]:
+        blocks += ["## Hypotheses that the search did not need", _listed(spare)]
+    facts = [fact for fact in wording.provenance(record) if fact.partition(":")[0] not in record.learners]
+    return "\n\n".join([*blocks, "## What ran", _listed(facts)]) + "\n"
+
+
+def _opening(record: Record) -> list[str]:
+    partial = "**This run is partial:** it stopped before every selected check was judged."
+    tally = f"**{wording.tally(record.results)}.** Profile `{record.profile}`, seed {record.seed}."
+    return [tally, *[partial] * record.partial]
+
+
+def _rows(record: Record) -> list[str]:
     header = ["Claim", "Reading", "Regime", "Verdict", "Cases", "Tightness", "Slack", "rhs − lhs"]
-    blocks += [
-        _table(header, [_summary(result) for result in results], text_columns=4),
+    return [
+        _table(header, [_summary(result) for result in record.results], text_columns=4),
         f"{wording.LEGEND} `holds` means that no violation was found where one could have been: evidence, not proof.",
     ]
-    if roots := by_root_cause(results):
-        lines = [
-            f"- {_escaped(wording.headline(root))}"
-            + "".join(f"\n  - {_escaped(wording.row_name(r))}" for r in followers)
-            for root, followers in roots
-        ]
-        blocks += ["## Failures, root cause first", "\n".join(lines)]
-    if errata := [result for result in results if result.erratum and result.verdict == "refuted"]:
-        ids = {r.erratum: ", ".join(f"`{o.id}`" for o in errata if o.erratum == r.erratum) for r in errata if r.erratum}
-        lines = [f"- {named}: {_escaped(wording.erratum(erratum))}" for erratum, named in ids.items()]
-        blocks += ["## Errata", wording.TRANSCRIPTION_NOTE, "\n".join(lines)]
-    blocks.append("## Claims")
-    for result in results:
-        blocks += _section(result)
-    facts = [f"Commit: {record.commit or 'none'}", ", ".join(f"{name} {v}" for name, v in record.versions.items())]
-    facts += [f"{role}: {', '.join(f'{k} {v}' for k, v in about.items())}" for role, about in record.learners.items()]
-    blocks += ["## What ran", "\n".join(f"- {_escaped(fact)}" for fact in facts)]
-    return "\n\n".join(blocks) + "\n"
+
+
+def _failures(record: Record) -> list[str]:
+    lines = [
+        f"- {_escaped(wording.headline(root))}" + "".join(f"\n  - {_escaped(wording.row_name(r))}" for r in followers)
+        for root, followers in by_root_cause(record.results)
+    ]
+    return ["## Failures, root cause first", "\n".join(lines)] if lines else []
+
+
+def _errata(record: Record) -> list[str]:
+    lines = [
+        f"- {', '.join(f'`{row.id}`' for row in rows)}: {_escaped(wording.erratum(erratum))}"
+        for erratum, rows in overview.errata(record.results).items()
+    ]
+    return ["## Errata", wording.TRANSCRIPTION_NOTE, "\n".join(lines)] if lines else []
+
+
+def _listed(facts: Sequence[str]) -> str:
+    return "\n".join(f"- {_escaped(fact)}" for fact in facts)
 
 
 def _summary(result: Result) -> list[str]:

@@ -4,17 +4,19 @@ import platform
 import subprocess
 from importlib.metadata import version
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from lemmalab.claims.result import Result
 
+FORMAT = 1
 PACKAGES = ("lemmalab", "numpy", "scipy", "hypothesis", "clarabel", "python-flint", "sympy")
 
 
 class Record(BaseModel):
-    format: int = 1
-    profile: str
+    format: int = FORMAT
+    profile: Annotated[str, Field(pattern=r"^\w+$")]
     seed: int
     partial: bool  # the run stopped before it had judged every selected row
     commit: str | None

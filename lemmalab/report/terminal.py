@@ -1,21 +1,13 @@
 """The record as plain text: a table of all rows, and the account of one that fails."""
 
 import re
-import reprlib
 from collections.abc import Collection, Sequence
 
-from lemmalab.claims.result import Example, Result
+from lemmalab.claims.result import Result
 from lemmalab.report import wording
 
 FEW = 3
 NO_VIOLATION = r"no violation in \S+ cases?"
-RIGOUR = {
-    "exact": "exact: rechecked in rational arithmetic",
-    "interval": "interval: rechecked in ball arithmetic",
-    "float": "float: far past rounding, but the claim could not be evaluated rigorously here",
-    "family": "family: each member is certified; that the constant grows without end is seen, not proved",
-    "statistical": "statistical: a false alarm has probability at most 1e-6",
-}
 
 
 def columns(rows: Sequence[Sequence[str]], *, right: Collection[int] = ()) -> list[str]:
@@ -59,7 +51,7 @@ def notes(results: Sequence[Result]) -> list[str]:
         elif result.expected and not re.fullmatch(NO_VIOLATION, result.reason):
             lines.append(wording.headline(result))
         for dropped in result.necessity:
-            at = f", at {_inputs(dropped.counterexample)}" if dropped.counterexample else ""
+            at = f", at {wording.inputs(dropped.counterexample)}" if dropped.counterexample else ""
             lines.append(f"{wording.row_name(result)} {wording.necessity(dropped)}{at}")
     return list(map(wording.text, lines))
 
@@ -83,9 +75,9 @@ def failure(result: Result, followers: Sequence[Result] = ()) -> str:
             facts["sides"] = f"{wording.sides(example.outcome)}; wanted lhs {example.outcome.relation} rhs"
         if example.outcome.status == "violated":
             facts["caveat"] = example.outcome.reason
-        facts["inputs"] = _inputs(example)
+        facts["inputs"] = wording.inputs(example)
         facts["from"] = example.origin
-        facts["rigour"] = RIGOUR.get(result.certificate or "", "")
+        facts["rigour"] = wording.RIGOUR.get(result.certificate or "", "")
         if result.tightest and result.verdict == "refuted" and result.tightest.outcome != example.outcome:
             facts["worst"] = wording.sides(result.tightest.outcome)
     facts["replay"] = result.replay
@@ -98,20 +90,14 @@ def consequence(result: Result, root: Result) -> str:
     return wording.text(f"{wording.row_name(result)} is {result.verdict}, following {root.id}")
 
 
-def _inputs(example: Example) -> str:
-    return ", ".join(f"{name}={_briefly(value)}" for name, value in example.inputs.items())
-
-
-def _briefly(value: object) -> str:
-    """A short value in full, and a long array by its sizes. The report holds all of it."""
-    if isinstance(value, float):
-        return wording.number(value, 12 if float(f"{value:.12g}") == value else 6)
-    if len(repr(value)) <= 60:
-        return repr(value)
-    if isinstance(value, dict) and len(value) <= 8:
-        return "{" + ", ".join(f"{key}: {_briefly(entry)}" for key, entry in value.items()) + "}"
-    sizes = []
-    while isinstance(value, list | dict) and value:
-        sizes.append(str(len(value)))
-        value = value[0] if isinstance(value, list) else None
-    return f"<{' × '.join(sizes)} entries>" if sizes else reprlib.repr(value)
+def story(result: Result) -> list[str]:
+    """One row in full, as the page tells it."""
+    facts = [f"tightness {t}, slack {s}" for t, s in [wording.tightness_and_slack(result)] if result.tightness]
+    for label, example in (("counterexample", result.counterexample), ("tightest", result.tightest)):
+        facts += [f"{label}: {wording.sides(example.outcome)}, at {wording.inputs(example)}"] if example else []
+    facts += [f"certificate: {wording.RIGOUR[result.certificate]}"] if result.certificate else []
+    facts += [f"{e.name}: {e.informative:,} of {e.cases:,} cases could have failed" for e in result.evidence]
+    facts += [f"links: {wording.chain(e.chain)}" for e in result.evidence if e.chain][:1]
+    facts += [wording.necessity(dropped) for dropped in result.necessity]
+    facts += [f"replay: {result.replay}"] if result.replay else []
+    return [wording.text(line) for line in [wording.headline(result), *(f"  {fact}" for fact in facts)]]

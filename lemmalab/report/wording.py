@@ -1,10 +1,13 @@
 """The phrases that the views share."""
 
+import re
+import reprlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from lemmalab.claims.result import Erratum, Evidence, Necessity, Outcome, Result
+from lemmalab.claims.result import Erratum, Evidence, Example, Necessity, Outcome, Result
+from lemmalab.report.record import Record
 
 TRANSCRIPTION_NOTE = (
     "Built-in statements come from transcriptions, and for UCRL2-VTR from the appendix alone. "
@@ -14,6 +17,14 @@ LEGEND = (
     "Cases: those that could have failed, out of all. "
     "Tightness: the largest lhs/rhs seen, so 1 touches the bound. Slack: its inverse."
 )
+
+RIGOUR = {
+    "exact": "exact: rechecked in rational arithmetic",
+    "interval": "interval: rechecked in ball arithmetic",
+    "float": "float: far past rounding, but the claim could not be evaluated rigorously here",
+    "family": "family: each member is certified; that the constant grows without end is seen, not proved",
+    "statistical": "statistical: a false alarm has probability at most 1e-6",
+}
 
 
 def text(words: str) -> str:
@@ -124,6 +135,44 @@ def losses(chain: Mapping[str, float]) -> list[float | None]:
     return [later / earlier if min(earlier, later) > 0 else None for earlier, later in pairwise(chain.values())]
 
 
+def factor(loss: float) -> str:
+    return f"×{amount(loss)}" if loss >= 1 else f"÷{amount(1 / loss)}"
+
+
+def amount(value: float) -> str:
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e9 else number(value, 3)
+
+
 def chain(bounds: Mapping[str, float]) -> str:
-    factors = ["", *(f" (×{number(loss, 3)})" if loss else "" for loss in losses(bounds))]
-    return " → ".join(f"{name} {number(bound)}{f}" for (name, bound), f in zip(bounds.items(), factors, strict=True))
+    factors = ["", *(f" ({factor(loss)})" if loss else "" for loss in losses(bounds))]
+    return " → ".join(f"{name} {amount(bound)}{f}" for (name, bound), f in zip(bounds.items(), factors, strict=True))
+
+
+def first_sentence(words: str) -> str:
+    return re.split(r"(?<=[.?!]) (?=[A-Z])", " ".join(words.split()), maxsplit=1)[0]
+
+
+def inputs(example: Example) -> str:
+    return ", ".join(f"{name}={_briefly(value)}" for name, value in example.inputs.items())
+
+
+def _briefly(value: object) -> str:
+    """A short value in full, and a long array by its sizes. The report holds all of it."""
+    if isinstance(value, float):
+        return number(value, 12 if float(f"{value:.12g}") == value else 6)
+    if len(repr(value)) <= 60:
+        return repr(value)
+    if isinstance(value, dict) and len(value) <= 8:
+        return "{" + ", ".join(f"{key}: {_briefly(entry)}" for key, entry in value.items()) + "}"
+    sizes = []
+    while isinstance(value, list | dict) and value:
+        sizes.append(str(len(value)))
+        value = value[0] if isinstance(value, list) else None
+    return f"<{' × '.join(sizes)} entries>" if sizes else reprlib.repr(value)
+
+
+def provenance(record: Record) -> list[str]:
+    facts = [f"Commit: {record.commit or 'none'}", ", ".join(f"{name} {v}" for name, v in record.versions.items())]
+    return facts + [
+        f"{role}: {', '.join(f'{k} {v}' for k, v in about.items())}" for role, about in record.learners.items()
+    ]

@@ -1,0 +1,105 @@
+"""What stands out in a record: the errata by cause, the extreme bounds, and what each theorem rests on."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from lemmalab.claims.result import PASSES, Erratum, Evidence, Result
+from lemmalab.report import wording
+
+Claims = Mapping[str, Sequence[Result]]  # the rows of each id
+
+SIGNS = {"proved": "∎", "holds": "✓", "refuted": "✗", "vacuous": "∅", "not-run": "–", "undecided": "?"}
+# A claim's states, from the best, each with the words for a set of claims whose worst it is.
+WORST = {"holds": "all hold", "holds after repair": "hold, repaired", "untested": "some untested", "fails": "some fail"}
+
+
+def by_claim(results: Sequence[Result]) -> dict[str, list[Result]]:
+    claims: dict[str, list[Result]] = {}
+    for result in results:
+        claims.setdefault(result.id, []).append(result)
+    return claims
+
+
+def paper(id: str) -> str:
+    return id.partition(".")[0] if "." in id else ""
+
+
+def counts(results: Sequence[Result]) -> dict[str, int]:
+    n = Counter(str(result.verdict) for result in results)
+    return {verdict: n[verdict] for verdict in SIGNS if n[verdict]}
+
+
+def errata(results: Sequence[Result]) -> dict[Erratum, list[Result]]:
+    """Those that this run refuted, the widest first."""
+    groups: dict[Erratum, list[Result]] = {}
+    for result in results:
+        if result.erratum and result.verdict == "refuted":
+            groups.setdefault(result.erratum, []).append(result)
+    return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
+
+
+def by_tightness(results: Sequence[Result]) -> list[Result]:
+    """The bounds that hold, the loosest first. A chain is several bounds, and a rate allows a run to pass its own."""
+    bounds = (r for r in results if r.verdict in PASSES and r.regime != "calibrated" and 0 < (r.tightness or 0) <= 1)
+    return sorted((r for r in bounds if not r.id.endswith(".chain")), key=lambda result: result.tightness or 0)
+
+
+def uses(id: str, claims: Claims) -> list[str]:
+    return list(dict.fromkeys(used for result in claims.get(id, ()) for used in result.uses if used != id))
+
+
+def beneath(id: str, claims: Claims) -> list[str]:
+    found, unseen = dict[str, None](), uses(id, claims)
+    while unseen:
+        if (used := unseen.pop()) not in found and used != id:
+            found[used] = None
+            unseen += uses(used, claims)
+    return list(found)
+
+
+def theorems(claims: Claims) -> list[str]:
+    """Those named as one, or else those that rest on something and carry nothing."""
+    resting = [id for id in claims if uses(id, claims)]
+    carrying = {used for id in resting for used in uses(id, claims)}
+    named = [id for id in resting if re.search(r"\.(thm|theorem)[\d.-]*$", id)]
+    return named + [id for id in resting if id not in carrying and paper(id) not in map(paper, named)]
+
+
+def state(rows: Sequence[Result]) -> str:
+    """Of one claim. A calibrated row is our experiment, and counts only if it fails."""
+    if any(not row.expected for row in rows):
+        return "fails"
+    stated = [row for row in rows if row.regime != "calibrated"] or rows
+    if not any(row.verdict in PASSES for row in stated):
+        return "fails" if stated and all(row.verdict == "refuted" for row in stated) else "untested"
+    return "holds after repair" if any(row.erratum for row in stated) else "holds"
+
+
+def foundation(id: str, claims: Claims) -> dict[str, int]:
+    """How many of the claims beneath this one are in each state. One that is not in the record is untested."""
+    n = Counter(state(claims.get(used, ())) for used in beneath(id, claims))
+    return {name: n[name] for name in WORST if n[name]}
+
+
+def chain_of(id: str, claims: Claims) -> tuple[Result, Evidence] | None:
+    """The first recorded links of this claim, or of a step that it uses."""
+    rows = (row for near in (id, *uses(id, claims)) for row in claims.get(near, ()))
+    chains = ((row, evidence) for row in rows for evidence in row.evidence if evidence.chain)
+    return next((found for found in chains if min(found[1].chain.values()) > 0), None)
+
+
+def radii(results: Sequence[Result]) -> tuple[Result, list[dict[str, float]]] | None:
+    """The row that was measured at many radii, with its figures at each."""
+    for result in results:
+        measured = [e.figures for e in result.evidence if {"radius", "regret"} <= e.figures.keys()]
+        if len(measured) > 1 and all(
+            figures.keys() == measured[0].keys() and figures["radius"] > 0 for figures in measured
+        ):
+            return result, measured
+    return None
+
+
+def gist(rows: Sequence[Result]) -> str:
+    """The first sentence of the last reading's intuition."""
+    return wording.first_sentence(rows[-1].intuition)
