@@ -95,6 +95,8 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
     if call.when == "call" and RESULT in item.stash:
         report.lemmalab_result = item.stash[RESULT]
         report.lemmalab_position = item.session.items.index(item)
+    elif hasattr(item, "claim") and report.failed:  # the harness itself broke, and the row is missing
+        report.lemmalab_lost = True
     return report
 
 
@@ -128,6 +130,7 @@ class Reporter:
             self.results[report.lemmalab_position] = report.lemmalab_result
             if report.failed:
                 self.failures[report.lemmalab_position] = report
+        self.crashed |= report.failed and hasattr(report, "lemmalab_lost")
         self.crashed |= report.when not in ("setup", "call", "teardown")  # xdist's word for a dead worker
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:

@@ -1,4 +1,4 @@
-"""The import rules that keep a check independent of what it checks."""
+"""What import-linter cannot see: two folders are installed under other names, inside the package."""
 
 import ast
 import tomllib
@@ -16,20 +16,12 @@ def imports_under(folder):
 
 
 @pytest.mark.parametrize(
-    ("folder", "forbidden"),
-    [
-        ("algorithms", ("lemmalab", "verify")),
-        ("verify", ("lemmalab.algorithms", "algorithms")),
-        *(
-            (f"lemmalab/{part}", ("lemmalab.mdp", "lemmalab.runs", "lemmalab.verify", "lemmalab.algorithms"))
-            for part in ("arithmetic", "claims", "evidence", "report")
-        ),
-    ],
+    "folder", ["verify", *(f"lemmalab/{p}" for p in ("arithmetic", "claims", "evidence", "report"))]
 )
-def test_import_rules(folder, forbidden):
+def test_what_judges_never_imports_a_learner(folder):
     imports = imports_under(folder)
     assert imports
-    assert not [name for name in imports if name.startswith(forbidden)]
+    assert not [name for name in imports if name.startswith(("lemmalab.algorithms", "lemmalab.verify"))]
 
 
 def test_every_package_is_in_the_wheel():

@@ -200,3 +200,18 @@ def test_the_starter_runs_and_each_of_its_claims_can_fail(pytester):
     for name, cause in [("lin-ucb", "*exists already*"), ("../up", "*NAME='../up' must be*")]:
         pytester.run(BIN / "lemmalab", "new", name).stderr.fnmatch_lines([cause])
     assert starter.read_text() == edited
+
+
+def test_a_row_that_the_harness_loses_makes_the_report_partial(pytester):
+    pytester.makepyfile(
+        """
+        from lemmalab import AtMost, claim, pytest_items, spaces
+
+        judge = pytest_items.judge
+        pytest_items.judge = lambda row, *args, **options: judge(row, *args, **options) if row.id == "a" else 1 / 0
+        for id in "ab":
+            claim(id, inputs={"x": spaces.reals(0, 1)}, effort=0.01)(lambda x: AtMost(x, 2))
+        """
+    )
+    pytester.runpytest_subprocess().assert_outcomes(passed=1, failed=1)
+    assert report(pytester)["partial"]

@@ -7,6 +7,7 @@ import pytest
 
 from lemmalab.claims.discovery import built_in_claims
 from lemmalab.cli.evaluation import evaluate_file
+from lemmalab.report.baseline import read_baseline
 from lemmalab.report.markdown import markdown
 from lemmalab.report.record import Record
 
@@ -26,3 +27,9 @@ def test_its_instances_give_the_sides_that_it_holds():
     for example in examples:
         now, then = evaluate_file(FOLDER / example.file, built_in_claims()).outcome, example.outcome
         assert (now.status, now.lhs, now.rhs) == (then.status, pytest.approx(then.lhs), pytest.approx(then.rhs))
+
+
+def test_a_baseline_opens_with_every_row():
+    stored = json.loads((FOLDER / "baseline.json").read_bytes())
+    assert json.loads(read_baseline(FOLDER / "baseline.json").text()) == stored
+    assert stored["rows"].keys() <= read_baseline(FOLDER.parents[2] / "reports/baseline.json").rows.keys()

@@ -13,7 +13,8 @@ from lemmalab.errors import InputError
 def pytest_command(arguments: Sequence[str]) -> list[str]:
     # -P and an empty configuration keep this folder's own verify/, conftest.py and pytest settings out of the run.
     suite = [sys.executable, "-P", "-m", "pytest", "--pyargs", "lemmalab.verify", "-n", "auto", "--dist", "worksteal"]
-    return [*suite, "-c", os.devnull, "--rootdir", ".", "--noconftest", "-p", "no:cacheprovider", *arguments]
+    leaving_no_files = ["-p", "no:cacheprovider", "--assert=plain"]
+    return [*suite, "-c", os.devnull, "--rootdir", ".", "--noconftest", *leaving_no_files, *arguments]
 
 
 def write_baseline(file: Path, *, seeds: int, arguments: Sequence[str], own_claims: Sequence[Path]) -> None:

@@ -61,3 +61,7 @@ def sides_axis(result: Result, start: float, end: float) -> Axis:
 
 def chain_axis(chain: Mapping[str, float], start: float, end: float) -> Axis:
     return Axis.over(chain.values(), start, end, log=True)
+
+
+def column(measured: Iterable[Mapping[str, float]], name: str) -> list[float]:
+    return [figures[name] for figures in measured]

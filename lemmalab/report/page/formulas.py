@@ -15,6 +15,7 @@ BREAKS = {"≤", "≥", "=", "⇒", "⟺", "+"}
 
 # The converter garbles sized delimiters, and plain ones read as well.
 SIZES = re.compile(r"\\(?:[bB]igg?[lr]?|textstyle|displaystyle)(?![A-Za-z])")
+FUNCTIONS = re.compile(r"\\(log|ln|exp|det|arg)(?![A-Za-z_^])")  # it sets these with no space about them
 
 
 def typeset(latex: str) -> Markup:
@@ -22,7 +23,7 @@ def typeset(latex: str) -> Markup:
     try:
         if len(latex) > MAX_LENGTH:
             raise ValueError
-        [row] = convert_to_element(SIZES.sub(" ", latex))
+        [row] = convert_to_element(FUNCTIONS.sub(r"\\,\\mathrm{\1}\\,", SIZES.sub(" ", latex)))
         pieces = [Markup()]
         for node in row:
             pieces += [Markup()] * (html.unescape(node.text or "") in BREAKS or node.tag == "mtext")
@@ -42,5 +43,7 @@ def _written(node: Element) -> Markup:
     attributes = {name: value for name, value in node.attrib.items() if name in ATTRIBUTES}
     if text in ("|", "‖", "(", ")", "[", "]", "{", "}", "⟨", "⟩", "/"):
         attributes |= {"stretchy": "false", "lspace": "0", "rspace": "0"}
+    if text == "+":  # at the start of a piece it would be taken for a sign
+        attributes["form"] = "infix"
     opening = Markup().join(Markup(' {}="{}"').format(name, value) for name, value in attributes.items())
     return Markup("<{0}{1}>{2}{3}</{0}>").format(node.tag, opening, escape(text), Markup().join(map(_written, node)))

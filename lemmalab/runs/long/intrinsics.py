@@ -1,7 +1,10 @@
 """What the compiled loops need beyond Numba's usual interface."""
 
+import os
 from collections.abc import Callable
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any, TypeVar, cast
+from unittest import mock
 
 import numba
 from llvmlite import ir
@@ -14,9 +17,18 @@ intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic
 
 
 def jit(**options: Any) -> Callable[[Function], Function]:
-    """For loops that allocate nothing, and so need none of Numba's reference counts."""
-    njit: Any = numba.njit
-    return lambda function: njit(function, error_model="numpy", _nrt=False, **options)
+    """For loops that allocate nothing, and so need none of Numba's reference counts.
+
+    Numba would keep them beside the source, in the installed package. They go to the user's cache folder instead.
+    """
+    library: Any = numba
+    ours = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "lemmalab"
+
+    def compiled(function: Function) -> Function:
+        with mock.patch.object(library.config, "CACHE_DIR", library.config.CACHE_DIR or str(ours)):
+            return cast(Function, library.njit(function, error_model="numpy", _nrt=False, **options))
+
+    return compiled
 
 
 @intrinsic

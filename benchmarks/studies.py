@@ -1,0 +1,83 @@
+"""`python benchmarks/studies.py`: the three tables of docs/lsvi-ucb.md, in about two minutes."""
+
+import math
+
+import numpy as np
+
+from lemmalab.algorithms.lsvi_ucb import LSVIUCB
+from lemmalab.mdp import families, optimal_q
+from lemmalab.report.terminal import columns
+from lemmalab.runs.long.compiled_lsvi import compiled_lsvi
+from lemmalab.runs.radius import theory_growth, theory_radius
+from lemmalab.sweeps.fits import margin
+
+SEEDS, SETTLING = range(40), 100
+
+
+def least_radius(model, episodes, check, *, unchecked=0):
+    """At which the check passes in 95% of the runs, to 2%. The bisection takes a larger radius to do no worse."""
+    low, high, limit = 0.02, 200, 1 if check == "bellman_error" else 0
+    while high > 1.02 * low:
+        beta = math.sqrt(low * high)
+        runs = compiled_lsvi(model, episodes=episodes, seeds=SEEDS, beta=beta, unchecked=unchecked)
+        failures = sum(check in run.worst and run.worst[check].ratio > limit for run in runs)
+        low, high = (low, beta) if failures <= 0.05 * len(runs) else (beta, high)
+    return high
+
+
+def price_of_the_constant():
+    model = families.simplex()
+    first = (optimal_q(model) / np.linalg.norm(model.features, axis=-1)).max()
+    yield ["K", "the theory's", "Lemma B.4", "optimism", "episode 1 alone", f"after episode {SETTLING}"]
+    for K in (300, 100_000):
+        radii = [theory_radius(model.d, model.H, K), least_radius(model, K, "bellman_error")]
+        radii += [least_radius(model, K, "shortfall"), first, least_radius(model, K, "shortfall", unchecked=SETTLING)]
+        yield [f"{K:,}", *(f"{beta:.3g}" for beta in radii)]
+
+
+def mean(values, form):
+    return f"{np.mean(values):{form}} ± {margin(np.array(values)):{form}}"
+
+
+def regret_against_zeta(K=300_000, beta=3.0):
+    yield ["ζ", f"β = {beta:g}", f"β = {beta:g} + 2Hζ√(dk)"]
+    for zeta in (0, 0.01, 0.03, 0.1, 0.3, 1):
+        model = families.nearly_linear(zeta=zeta)
+        growths = 0, theory_growth(model.d, model.H, zeta)
+        runs = (compiled_lsvi(model, episodes=K, seeds=range(8), beta=beta, growth=growth) for growth in growths)
+        yield [f"{zeta:g}", *(mean([run.totals["regret"] / K for run in own], ".5f") for own in runs)]
+
+
+def regret_with_states(S, seed, *, K=2000, d=4, H=3, A=3, beta=3.0):
+    """A state's kind is its number modulo d. Action a draws mostly on factor kind + a, which leads to that kind.
+
+    The kernel is never formed. The regret is the sum of the gaps of the actions played.
+    """
+    rng, kinds = np.random.default_rng(seed), np.arange(S) % d
+    features = 0.7 * np.eye(d)[(kinds[:, None] + np.arange(A)) % d] + 0.3 * rng.dirichlet([0.5] * d, (S, A))
+    theta, states_of = np.linspace(0, 1, d), [np.flatnonzero(kinds == i) for i in range(d)]
+    Q, V = np.empty((H, S, A)), np.zeros(S)
+    for h in reversed(range(H)):
+        Q[h] = features @ (theta + [V[states].mean() for states in states_of])
+        V = Q[h].max(axis=1)
+    learner, regret = LSVIUCB(d=d, H=H, beta=beta), 0
+    for _ in range(K):
+        learner.plan()
+        s = rng.integers(S)
+        for h in range(H):
+            phi = features[s, a := learner.act(h, features[s])]
+            regret += Q[h, s].max() - Q[h, s, a]
+            s = rng.choice(states_of[min(phi.cumsum().searchsorted(rng.random()), d - 1)])
+            learner.observe(h, phi, phi @ theta, features[s])
+    return regret
+
+
+def regret_against_states():
+    yield ["S", "regret"]
+    for S in (10, 100, 1000, 10_000):
+        yield [f"{S:,}", mean([regret_with_states(S, seed) for seed in range(6)], ".1f")]
+
+
+if __name__ == "__main__":
+    for study in (price_of_the_constant, regret_against_zeta, regret_against_states):
+        print(study.__name__.replace("_", " "), *columns(list(study())), "", sep="\n", flush=True)
