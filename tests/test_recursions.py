@@ -12,6 +12,7 @@ from lemmalab.maths import inverse_norm
 from lemmalab.verify.lsvi_ucb.test_d3_concentration import chance_of_crossing
 from lemmalab.verify.martingales import self_normalised, worst_tail
 from lemmalab.verify.ucrl2_vtr.bayes import bayes_regret
+from lemmalab.verify.ucrl2_vtr.belief_grid import regret_at_least
 from lemmalab.verify.ucrl2_vtr.best_policy import best_policy
 from lemmalab.verify.ucrl2_vtr.neighbours import decision_points
 from lemmalab.verify.ucrl2_vtr.test_c6_lower_bound import best_learner
@@ -72,6 +73,18 @@ def test_the_bayes_optimal_regret_at_the_theorems_gap(D, T, regret):
     best = best_learner(2, D, T)
     assert best.regret == pytest.approx(regret, abs=1e-6)
     assert (best.regret - best.unavoidable) / best.claimed == pytest.approx(20.55, abs=0.1)
+
+
+@pytest.mark.parametrize(("gap", "T"), [(0.25, 1), (0.25, 8), (0.1, 200), (0.003, 300)])
+def test_the_grid_of_beliefs_bounds_the_least_regret_closely_from_below(gap, T):
+    assert 0.97 < regret_at_least(0.3, gap, T) / bayes_regret(2, 0.3, gap, T) <= 1 + 1e-12
+
+
+def test_the_cost_of_the_start_is_the_regret_of_always_playing_well_and_is_no_evidence():
+    best = best_learner(2, 4, 9)
+    played_well = visits(1 / 4, best.gap, np.ones(1), 9).N1
+    assert best.unavoidable == pytest.approx(9 * (1 / 4 + best.gap) / (1 / 2 + best.gap) - played_well)
+    assert built_in("vtr.thm5.5")(2, 4, 9).trivial
 
 
 def ratio(steps, policy, signs=(1,)):

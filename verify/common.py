@@ -29,7 +29,7 @@ def each(*conditions: tuple[Value, Value]) -> AtMost:
     return AtMost([largest(np.ravel(side)) for side in lhs], list(rhs), axes=["condition"])
 
 
-def links(chain: Mapping[str, float], *, trivial: Sequence[bool] | bool = False) -> AtMost:
-    """Each bound of a proof against the next."""
-    bounds = list(chain.values())
+def links(chain: Mapping[str, float], *, certain: Sequence[str] = ("Cauchy-Schwarz",)) -> AtMost:
+    """Each bound of a proof against the next. The steps named in `certain` could not fail, and are no evidence."""
+    bounds, trivial = list(chain.values()), [name in certain for name in chain][1:]
     return AtMost(bounds[:-1], bounds[1:], axes=["link"], trivial=trivial, chain=chain)

@@ -37,7 +37,7 @@ SIGNED = on("signed measures", linear_mdps(kinds=["signed"]))
 def weights_of_a_policy(values: PolicyValues) -> AtMost:
     """A weight is a reward plus an integral of values in [0, H], which the proof bounds by H times the mass.
 
-    That is wrong for a signed measure. Masses of -6 and 7 have a net mass of 1, and integrate a value of 1 to 7.
+    That is wrong for a signed measure. Masses of -6 and 7 have a net mass of 1, and integrate values of 0 and 1 to 7.
     """
     return values.weights_are_bounded
 

@@ -6,13 +6,13 @@ from lemmalab import AtMost, claim, spaces
 from lemmalab.claims.definition import Input
 from lemmalab.claims.fields import Count, Positive, Real
 from lemmalab.claims.result import Erratum
-from lemmalab.maths import Array, Value, log1p, sqrt
+from lemmalab.maths import Array, Value, log1p, norm, sqrt
 from lemmalab.runs.radius import iota
 
 from ..common import drawn
 from ..martingales import Probability
 from . import PAPER
-from .widths import FEATURES, H_AND_P, LONG, SHORT, widths
+from .widths import H_AND_P, LONG, SHORT, short_and_long, widths
 
 
 @claim(
@@ -22,7 +22,7 @@ from .widths import FEATURES, H_AND_P, LONG, SHORT, widths
     hypotheses=SHORT,
     without=LONG,
     uses=["lsvi.D2.upper"],
-    experiments=[drawn(FEATURES)],
+    experiments=short_and_long({}),
 )
 def potential(features: Array) -> AtMost:
     """K features of length at most 1 can raise each eigenvalue only to 1 + K, which bounds the determinant."""
@@ -33,19 +33,24 @@ def potential(features: Array) -> AtMost:
 @claim(
     "lsvi.eq18",
     source=f"{PAPER}, (18) and (22)",
-    statement=r"\sum_{k \le K} \sum_{h \le H} \|\phi_h^k\|_{(\Lambda_h^k)^{-1}} \le H\sqrt{2dK\iota}",
+    statement=(
+        r"\sum_{k \le K} \sum_{h \le H} \|\phi_h^k\|_{(\Lambda_h^k)^{-1}}"
+        r" \le \sum_h \Big[K\sum_k \|\phi_h^k\|_{(\Lambda_h^k)^{-1}}^2\Big]^{1/2} \le H\sqrt{2dK\iota}"
+    ),
     hypotheses=SHORT,
     without=LONG,
     uses=["lsvi.eq17"],
-    experiments=[drawn(FEATURES | H_AND_P)],
+    experiments=short_and_long(H_AND_P),
 )
 def sum_of_widths(features: Array, H: Count, p: Probability) -> AtMost:
     """Squares that sum to a logarithm leave the widths themselves a sum of about √K.
 
-    The steps are bounded one by one, so the worst case has the same features at each.
+    The steps are bounded one by one, so the worst case has the same features at each. Part 0 has the left side and
+    part 1 the middle, which is (22).
     """
     K, d = features.shape
-    return AtMost(H * widths(features).sum(), H * sqrt(2 * d * K * iota(d, H, K, p)), trivial=not features.any())
+    each, bound = widths(features), H * sqrt(2 * d * K * iota(d, H, K, p))
+    return AtMost([H * each.sum(), H * sqrt(K) * norm(each)], bound, axes=["part"], trivial=not features.any())
 
 
 TERMS: dict[str, Input] = {

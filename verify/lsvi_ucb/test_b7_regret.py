@@ -25,7 +25,7 @@ def in_the_trap(tilt: Positive, episodes: Count, beta: Positive) -> Long:
 @claim(
     "lsvi.trap",
     source=f"Ours, against Theorem 3.1 of {PAPER}, on the harness's compiled Algorithm 1",
-    statement=r"\mathrm{Regret}(K) = K \ \text{on a two-state linear MDP, for every } \beta",
+    statement=r"\mathrm{Regret}(K) = K \ \text{on a two-state linear MDP, ties going to action 0, for every } \beta",
     hypotheses=IN_THE_TRAP,
     without={"tilt·(K + 1) ≤ 2": {"tilt": spaces.reals(0.01, 1)}},
     run=in_the_trap,
@@ -105,7 +105,8 @@ def link_by_link(run: Long) -> AtMost:
 def regret_as_printed(run: Stuck) -> AtMost:
     """For each K there is a trap in which the regret is K whatever the radius, so no constant is large enough.
 
-    The instance depends on K, which the theorem allows. lsvi.trap shows the runs themselves.
+    The instance depends on K, which the theorem allows, and ties go to the first action.
+    lsvi.trap shows the runs themselves.
     """
     d, H = run.model.d, run.model.H
     return AtMost(run.regret, run.constant * sqrt(d**3 * H**4 * run.K) * iota(d, H, run.K))

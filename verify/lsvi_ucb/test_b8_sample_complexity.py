@@ -77,7 +77,7 @@ def one_h_short(d: Count, H: Count, episodes: Count, constant: Positive) -> AtMo
     source=f"{PAPER}, the sample complexity after Theorem 3.1, with one more H, and {STRENGTHENED}",
     statement=(
         r"K = (2 + 2\sqrt2\,c)^2 d^3H^4\iota^2/\varepsilon^2 \ \Rightarrow\ "
-        r"\mathbb{E}_{k \le K} [V^*(x_1) - V^{\pi_k}(x_1)] \le \varepsilon"
+        r"\mathbb{E}_{k \le K} [V^*(x_1) - V^{\pi_k}(x_1)] \le \varepsilon,\ \text{with probability } 1 - p"
     ),
     hypotheses=REPAIRED_ASSUMPTION_A,
     run=long_run,

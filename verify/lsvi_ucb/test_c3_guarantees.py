@@ -132,11 +132,11 @@ BIASED = NearlyLinearMDP(
 @claim(
     "lsvi.C7.pathwise",
     source=f"{PAPER}, the proof of Lemma C.7",
-    statement=RECURSION + r"\ \text{wherever Lemma C.5's inequality holds}",
+    statement=RECURSION + r"\ \text{wherever Lemma C.5's inequality holds, at any radius}",
     hypotheses=AS_PRINTED,
     erratum=Erratum(
         kind="wrong step",
-        cause="The proof of Lemma C.7 derives a term 4Hζ and then drops it. (19) needs 8HTζ for its 4HTζ.",
+        cause="The proof of Lemma C.7 derives a term 4Hζ and then drops it. As derived, (19) has 8HTζ for 4HTζ.",
         main_result_survives=True,
     ),
     run=replayed,
@@ -147,7 +147,8 @@ BIASED = NearlyLinearMDP(
 def dropped_bias(plans: Replay) -> AtMost:
     """After many visits to a state that pays more than its model says, one that pays less is overrated by 2ζ.
 
-    A large enough constant in the radius would absorb that, but the proof does not ask for one.
+    So the step does not follow from Lemma C.5's inequality alone. This instance has c = 1, where that lemma's proof
+    takes c ≥ 2, and at c ≥ 2 it meets the printed bound.
     """
     return where_c5_holds(plans, at_the_first_step(plans))
 

@@ -13,7 +13,7 @@ from lemmalab.runs.radius import iota
 from ..common import drawn
 from ..martingales import Probability
 from . import PAPER
-from .widths import FEATURES, H_AND_P, LONG, SHORT, widths
+from .widths import FEATURES, H_AND_P, LONG, SHORT, short_and_long, widths
 
 
 def radii(d: int, H: int, K: int, zeta: Value, p: Value) -> Value:
@@ -64,7 +64,7 @@ def squared_radii(
     hypotheses=SHORT,
     without=LONG,
     uses=["lsvi.eq21", "lsvi.eq18", "lsvi.eq23"],
-    experiments=[drawn(FEATURES | H_AND_P | {"zeta": spaces.reals(0, 1)})],
+    experiments=short_and_long(H_AND_P | {"zeta": spaces.reals(0, 1)}),
 )
 def sum_of_growing_bonuses(features: Array, H: Count, p: Probability, zeta: NonNegative) -> AtMost:
     """The bonuses of Theorem 3.1, and a linear part in proportion to ζ. Each step has the same features here."""

@@ -153,7 +153,10 @@ def uniform_over_a_class(
         r" \big\|\textstyle\sum_{\tau \le k} (V(x_\tau) - \mathbb{E}V)\big\|_{\Lambda_k^{-1}}^2"
         r"\ \text{for a } V \text{ chosen afterwards, with probability } 1 - \delta"
     ),
-    hypotheses={"at least 50 states": lambda states: AtMost(50, states)},
+    hypotheses={
+        "at least 50 states": lambda states: AtMost(50, states),
+        "200 ≤ k ≤ 10,000": lambda steps: AtMost([200, steps], [steps, 10**4]),
+    },
     without={"at least 50 states": {"states": spaces.integers(2, 10)}},
     experiments=[
         drawn(

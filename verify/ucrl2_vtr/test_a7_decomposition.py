@@ -70,7 +70,7 @@ def estimation_term(run: Run) -> AtMost:
         "the potential lemma": 6 * beta * sqrt(d * run.T * log1p(run.T * D**2 / (d * run.told.ridge))),
     }
     given = [terms.promised and applies for applies in (True, 4 * beta >= D, True, True)]
-    sides = links(bounds, trivial=[False, True, True, False])
+    sides = links(bounds, certain=["the cap", "Cauchy-Schwarz"])
     return replace(sides, given=given, tolerance=terms.tolerance, chain=None)
 
 

@@ -26,7 +26,7 @@ from .terms import Terms
 
 CLIP = Erratum(
     kind="wrong step",
-    cause="The mean of the centred w may be negative, so its estimate must be clipped to [-D/2, D/2].",
+    cause="The mean of the centred w may be negative: clip it to [-D/2, D/2], and the second moment to [0, D²/4].",
     main_result_survives=True,
 )
 ESTIMATE = r"\theta^* \in \hat{\mathcal{C}}_t,\quad |\bar{\mathbb{V}}_t w_k - \mathbb{V}w_k| \le E_t"
@@ -66,7 +66,10 @@ def estimate_is_good(run: Long) -> AtMost:
 
 
 @unclipped_mean.repaired(
-    source=f"{PAPER}, Lemma B.3, with the mean clipped to [-D/2, D/2] and the radii that Lemma B.1 supports",
+    source=(
+        f"{PAPER}, Lemma B.3, with the mean clipped to [-D/2, D/2], the second moment to [0, D²/4], and the radii that "
+        "Lemma B.1 supports"
+    ),
     hypotheses=MIXTURE_ASSUMPTIONS,
     uses=["vtr.B1", "vtr.alg1.variance", "vtr.feature-norm"],
     run=long_run_of_option_2,
@@ -180,12 +183,15 @@ def total_variance_without_t(path: Forced) -> AtMost:
 @total_variance_without_t.repaired(
     source=f"{PAPER}, Lemma B.4, with T restored, K(T) from Lemma B.2, and also the mirror image of the event E₂",
     statement=TOTAL_VARIANCE % "T" + r",\ \text{with probability } 1 - 5p",
-    uses=["vtr.B3", "vtr.B4.pathwise", "vtr.A4", "vtr.A5", "vtr.B2"],
+    uses=["vtr.B3", "vtr.optimism", "vtr.A1", "vtr.B4.pathwise", "vtr.A4", "vtr.A5", "vtr.B2"],
     run=long_run_of_option_2,
     experiments=failing(OF_OPTION_2, 5, vacuous=NOT_YET),
 )
 def total_variance(run: Long) -> AtMost:
     """The variances telescope, up to how far w moves in a step. This is the law of total variance, which saves √D.
+
+    vtr.B4.pathwise alone leaves a factor 2√2. For λ ≤ 1 it is not needed: optimism gives y = w - Pw ≥ -1 - ε, so that
+    |y| ≤ y + 2(1 + ε), and the y telescope on the mirrored event.
 
     No variance is above D²/4, so the bound says something only if D > 8, and only after 1e8 steps or so.
     """
@@ -204,7 +210,8 @@ def doubling(D: int, steps: int) -> dict[str, object]:
 def second_potential(features: Array, squared_length: float) -> AtMost:
     (T, d), outer = features.shape, features[:, :, None] * features[:, None, :]
     before = np.eye(d) + np.concatenate([0 * outer[:1], outer[:-1]]).cumsum(axis=0)
-    return AtMost((minimum(1, inverse_norm(features, before)) ** 2).sum(), 2 * d * log1p(T * squared_length / d))
+    bound = 2 * d * log1p(T * squared_length / d)
+    return AtMost((minimum(1, inverse_norm(features, before)) ** 2).sum(), bound, trivial=bound >= T)
 
 
 SECOND_POTENTIAL = (

@@ -15,6 +15,7 @@ from .long_runs import OF_OPTION_2, Long, failing, long_run_of_option_2
 from .runs import Run, ucrl2_vtr_run
 from .terms import Terms
 
+AS_SUPPORTED = "at the larger radii that Lemma B.1 supports and with K(T) from Lemma B.2"
 OUT_OF_REACH = failing(OF_OPTION_2, 5, vacuous="the trivial bound is smaller at every horizon that we can run")
 
 
@@ -51,7 +52,7 @@ WEIGHTS = r"J_1 = \sum_t \bar\sigma_t^2 \le TD^2/d + (\text{Lemma B.4}) + %s(\te
 
 @claim(
     "vtr.thm5.3.J1",
-    source=f"{PAPER}, the proof of Theorem 5.3",
+    source=f"{PAPER}, the proof of Theorem 5.3, {AS_SUPPORTED}",
     statement=WEIGHTS % "",
     hypotheses=MIXTURE_ASSUMPTIONS,
     uses=["vtr.thm5.3.weight", "vtr.B3", "vtr.B4", "vtr.B5"],
@@ -71,6 +72,7 @@ def sum_of_the_weights_in_full(run: Long) -> AtMost:
 
 @claim(
     "vtr.thm5.3.J2",
+    reading="repaired",
     source=f"{PAPER}, the proof of Theorem 5.3, with the min and the square that its display lacks",
     statement=r"J_2 = \sum_t \min\{1, \|\phi_{w_k}/\bar\sigma_t\|_{\hat\Sigma_t^{-1}}^2\} \le 2d\log(1 + T/\lambda)",
     hypotheses=MIXTURE_ASSUMPTIONS,
@@ -96,8 +98,12 @@ def weighted_potential(run: Run) -> AtMost:
     experiments=failing(OF_OPTION_2, 5),
 )
 def option_2_link_by_link(run: Long) -> AtMost:
-    """Every link of the proof on one run, with what each loses. Each link can fail, though the last bound cannot."""
-    return links(chain_of_option_2(run))
+    """Every link of the proof on one run, with what each loses.
+
+    Cauchy-Schwarz is no evidence, and neither are the variance lemmas while the largest possible weights meet them.
+    """
+    out_of_reach = ["the variance lemmas"] if weights_at_most(run, printed=False).trivial else []
+    return links(chain_of_option_2(run), certain=["Cauchy-Schwarz", *out_of_reach])
 
 
 THEOREM = (
@@ -108,7 +114,7 @@ THEOREM = (
 
 @claim(
     "vtr.thm5.3",
-    source=f"{PAPER}, Theorem 5.3 as we reconstruct it from its proof",
+    source=f"{PAPER}, Theorem 5.3 as we reconstruct it from its proof, {AS_SUPPORTED}",
     statement=THEOREM % r"(\text{the printed } J_1)",
     hypotheses=MIXTURE_ASSUMPTIONS,
     uses=["vtr.thm5.3.chain", "vtr.thm5.3.rate"],

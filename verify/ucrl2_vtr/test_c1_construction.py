@@ -77,7 +77,7 @@ DRAWN = drawn(INSTANCES, refine=0, shared=True)
     ],
 )
 def identities_of_the_construction(n: Positive, delta: Positive, gap: Positive, match: Real) -> Equal:
-    """α and β are chosen so that the features have length 1 and θ̃ is as short as it can be.
+    """α and β are chosen so that the text's bound on the length of the features is 1, and ‖θ̃‖ is 1 + Δ.
 
     Here n is d - 1, and ⟨a, θ⟩ is match·Δ. The entries are the kernel from both states, the two norms, stationarity,
     and both Bellman equations with a bias of 1/(2δ + Δ), of which an action loses the share (1 - match)Δ.

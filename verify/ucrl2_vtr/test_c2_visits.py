@@ -73,7 +73,7 @@ def visits_to_the_good_state(delta: Probability, gap: NonNegative, tilts: Tilts,
     uses=["vtr.eqD9"],
     erratum=Erratum(
         kind="missing hypothesis",
-        cause="(D.11) drops a term whose sign turns for a large δ. The theorem has δ ≤ 1/3, which is enough.",
+        cause="(D.11) drops a term whose sign turns for a large δ. Lemma C.4 assumes δ ≤ 1/3, which is enough.",
         main_result_survives=True,
     ),
     experiments=learners(0.99),

@@ -5,7 +5,6 @@ We have not seen its statement. The appendix's Δ is ambiguous, and only d/(45κ
 
 from dataclasses import dataclass
 
-import numpy as np
 from hypothesis import strategies as st
 
 from lemmalab import AtMost, claim, spaces
@@ -15,10 +14,9 @@ from lemmalab.claims.result import Erratum
 from lemmalab.maths import Value, log, sqrt
 from lemmalab.runs.long.cases import only_in_floats
 
-from ..common import drawn
+from ..common import built, drawn
 from . import PAPER
-from .bayes import bayes_regret
-from .visits import visits
+from .bayes import MAX_STEPS, bayes_regret
 
 CONSTANTS = Erratum(
     kind="wrong step",
@@ -125,7 +123,7 @@ def constant_as_printed(share: float) -> AtMost:
     source=f"Ours, for the repair of Theorem 5.5 of {PAPER}, in units of d√(DT)/2025",
     statement=(
         r"11.67 \le \frac{45}{\kappa}\Big[\frac{\delta}{4\delta + 2\Delta}"
-        r" - \frac{\sqrt{2.4}}{90\kappa}\frac{d}{d-1}\Big]\ \text{for } T \ge 16d^2D/2025"
+        r" - \frac{\sqrt{2.4}}{90\kappa}\frac{d}{d-1}\Big]\ \text{for } T \ge 16d^2D/2025,\ D \ge 3"
     ),
     hypotheses={"T ≥ 16d²D/2025": lambda reach: AtMost(reach, 1), "d ≥ 2": lambda ratio: AtMost(ratio, 2)},
     uses=["vtr.thm5.5.mean"],
@@ -133,7 +131,7 @@ def constant_as_printed(share: float) -> AtMost:
     experiments=[drawn({"reach": spaces.reals(0, 1), "ratio": spaces.reals(1, 2)}, refine=0.01)],
 )
 def repaired_constant(reach: float, ratio: float) -> AtMost:
-    """With the paper's Δ and its printed threshold, the repair gives at least 11.679 times the paper's bound.
+    """With the paper's Δ, its printed threshold and D ≥ 3, the repair gives 11.679 times the paper's bound or more.
 
     `reach` is the root of the threshold over T, so that Δ/δ is reach/(4κ). `ratio` is d/(d - 1). The first denominator
     and the second term are each largest at the end of their range, and the last link evaluates them there.
@@ -152,6 +150,12 @@ class Best:
     T: int
     gap: float
     regret: float
+    exact: bool = True  # or else a lower bound on it
+
+    def at_least(self, bound: Value, chain: dict[str, Value] | None = None) -> AtMost:
+        """Every learner pays for the start, so a bound below that is no evidence. An estimate cannot refute."""
+        floor = None if self.exact else min(bound, 0)
+        return AtMost(bound, self.regret, trivial=bound <= self.unavoidable, floor=floor, chain=chain)
 
     @property
     def claimed(self) -> Value:
@@ -165,12 +169,16 @@ class Best:
     @property
     def unavoidable(self) -> Value:
         """The regret of the learner that knows θ, which is the cost of starting in state 0."""
-        delta = 1 / self.D
-        return self.T * (delta + self.gap) / (2 * delta + self.gap) - visits(delta, self.gap, np.ones(1), self.T).N1
+        mixing = 2 / self.D + self.gap
+        return (1 / self.D + self.gap) * (1 - (1 - mixing) ** self.T) / mixing**2
 
 
 def best_at_any_gap(d: Count, D: Positive, T: Count, share: Positive) -> Best:
     only_in_floats()
+    if d == 2 and MAX_STEPS[2] < T:
+        from .belief_grid import regret_at_least  # Numba is slow to import
+
+        return Best(d, D, T, share / D, regret_at_least(1 / D, share / D, T), exact=False)
     return Best(d, D, T, share / D, bayes_regret(d, 1 / D, share / D, T))
 
 
@@ -194,6 +202,13 @@ def instances(*, least: int = 1, more: dict[str, Input] | None = None) -> list[E
     return [of(2, 128, 0.06), of(3, 12, 0.02), of(2, 512, 0, deep_only=True), of(3, 17, 0, deep_only=True)]
 
 
+# The repaired bound is positive only for a gap that T steps cannot tell, and exceeds the start only for T > 156D.
+LONG_ENOUGH: dict[str, Input] = {
+    "d": st.just(2),
+    "D": spaces.reals(3, 6),
+    "T": spaces.integers(2000, 10_000),
+    "share": lambda D, T: spaces.reals(0.05 * (D / T) ** 0.5, 0.3 * (D / T) ** 0.5),
+}
 SLOW: dict[str, Hypothesis] = {"D ≥ 3": lambda D: AtMost(3, D)}
 
 
@@ -208,14 +223,17 @@ SLOW: dict[str, Hypothesis] = {"D ≥ 3": lambda D: AtMost(3, D)}
     hypotheses=SLOW | {"2Δ ≤ δ": lambda share: AtMost(share, 1 / 2)},
     uses=["vtr.C2.x1", "vtr.thm5.5.distance", "vtr.hard-instance"],
     run=best_at_any_gap,
-    experiments=instances(more={"share": spaces.reals(0.005, 0.5, log=True)}),
+    experiments=[
+        *instances(more={"share": spaces.reals(0.005, 0.5, log=True)}),
+        drawn(LONG_ENOUGH, name="d = 2, on a grid of beliefs", effort=0.02, refine=0),
+    ],
 )
 def mean_regret_at_any_gap(best: Best) -> AtMost:
     """A learner that cannot tell θ loses the gap on every visit to state 0, and it can tell θ only as far as TV allows.
 
-    The right side is exact, and the least of any learner. A bound that is not positive is no evidence.
+    The right side is the least of any learner: exactly up to 1,000 steps, and bounded from below after that.
     """
-    return AtMost(best.repaired, best.regret, trivial=best.repaired <= 0)
+    return best.at_least(best.repaired)
 
 
 @claim(
@@ -225,12 +243,17 @@ def mean_regret_at_any_gap(best: Best) -> AtMost:
     hypotheses=SLOW | THRESHOLD,
     uses=["vtr.thm5.5.constant", "vtr.hard-instance"],
     run=best_learner,
-    experiments=instances(),
+    experiments=[
+        *instances(),
+        built("d = 2, 250,000 steps on a grid of beliefs", d=2, D=3.0, T=250_000),
+        built("d = 2, a million steps on a grid of beliefs", d=2, D=6.0, T=10**6, deep_only=True),
+    ],
 )
 def lower_bound(best: Best) -> AtMost:
     """A bound for every algorithm can be checked, because one algorithm is best on average, and a recursion finds it.
 
-    At these horizons the start in state 0 costs more than the bound, even with θ known. vtr.thm5.5.net takes that out.
+    Until T is 64,000·D the start in state 0 costs more than the bound, even with θ known. Only longer horizons count,
+    where the least regret is bounded from below. vtr.thm5.5.net takes that cost out of the short ones.
     """
     chain = {
         "the least regret": best.regret,
@@ -239,7 +262,7 @@ def lower_bound(best: Best) -> AtMost:
         "its worst case": 11.67 * best.claimed,
         "the theorem": best.claimed,
     }
-    return AtMost(best.claimed, best.regret, chain=chain)
+    return best.at_least(best.claimed, chain)
 
 
 @claim(
