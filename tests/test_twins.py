@@ -75,7 +75,7 @@ SMALLER_CONSTANTS = {
     ("vtr.B4.pathwise", "repaired"): 0.2,
     ("vtr.B5.potential", "repaired"): 0.6,
     ("vtr.thm5.3.weight", "printed"): 0.9,
-    ("vtr.thm5.3.J2", "repaired"): 0.03,
+    ("vtr.thm5.3.J2", "printed"): 0.03,
     ("vtr.hard-instance.algebra", "printed"): 0.999,
     ("vtr.hard-instance", "printed"): 0.999,
     ("vtr.remarkC1", "printed"): 0.99,

@@ -20,7 +20,7 @@ class EpsilonGreedyQLearning:
 
     def act(self, state: int) -> int:
         if self.rng.random() < self.epsilon:
-            return int(self.rng.integers(self.Q.shape[1]))
+            return int(self.rng.integers(len(self.Q[state])))
         return best_action(self.Q[state], self.rng)
 
     def observe(self, state: int, action: int, next_state: int) -> None:

@@ -9,7 +9,7 @@ from statistics import fmean
 from lemmalab.claims.definition import Experiment
 from lemmalab.claims.result import Evidence
 from lemmalab.evidence.case import Case
-from lemmalab.evidence.recheck import STRENGTH, Recheck
+from lemmalab.evidence.recheck import Recheck, is_certified
 from lemmalab.evidence.simplify import simplified
 
 UNCERTIFIED = 3  # after this many violations that stand only in floats, no more are tried for a certificate
@@ -56,10 +56,6 @@ class Findings:
         if self.recheck and self.experiment and status == "violated":
             case = simplified(case, self.experiment, self.recheck)
         return case
-
-
-def is_certified(case: Case) -> bool:
-    return STRENGTH.index(case.outcome.precision) > 0
 
 
 def _best(cases: Iterable[Case]) -> Case:

@@ -134,3 +134,7 @@ def _beyond_float_noise(measure: Measure, inputs: Inputs, sides: Measurement) ->
     noisy = sides.violated & (sides.excess <= MARGIN * float_noise(measure, inputs, sides))
     undecided = NOISY if _exceeds(sides, GROSS)[noisy].any() else sides.undecided
     return replace(sides, violated=sides.violated & ~noisy, informative=sides.informative & ~noisy, undecided=undecided)
+
+
+def is_certified(case: Case) -> bool:
+    return STRENGTH.index(case.outcome.precision) > 0

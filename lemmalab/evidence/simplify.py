@@ -11,7 +11,7 @@ from lemmalab.claims.spaces.base import Rounding, Space
 from lemmalab.evidence.case import Case, Inputs, try_case
 from lemmalab.evidence.coordinates import movable, needs
 from lemmalab.evidence.drawing import space_of
-from lemmalab.evidence.recheck import STRENGTH, Recheck
+from lemmalab.evidence.recheck import Recheck, is_certified
 
 ROUNDINGS = [Rounding(digits, own) for digits in (1, 2, 3, 4, 6, 8, 10, 12) for own in (False, True)]
 MAX_TRIES, MAX_TRIES_OF_A_RUN = 300, 15  # at shortening
@@ -26,25 +26,22 @@ def simplified(case: Case, experiment: Experiment, recheck: Recheck) -> Case:
             near = recheck(near)
         return near if near.status == "violated" else None
 
-    def strength(case: Case) -> int:
-        return min(STRENGTH.index(case.outcome.precision), 1)
-
     if case.drawn is None:
         return case
     tries = iter(range(MAX_TRIES_OF_A_RUN if recheck.claim.run else MAX_TRIES))
     while True:
         candidates = zip(_shortenings(experiment, case.drawn or {}), tries, strict=False)
         shorter = (near for values, _ in candidates if (near := tried(values)))
-        if (near := next(shorter, None)) is None or strength(near) < strength(case):
+        if (near := next(shorter, None)) is None or is_certified(near) < is_certified(case):
             break
         case = near
     survivors = []
     for values in _roundings(experiment, case.drawn or {}):
         if near := tried(values):
             survivors.append(near)
-            if strength(near) or (recheck.claim.run and not strength(case)):
+            if is_certified(near) or (recheck.claim.run and not is_certified(case)):
                 break
-    return max([*survivors, case], key=strength)
+    return max([*survivors, case], key=is_certified)
 
 
 def _shortenings(experiment: Experiment, values: Inputs) -> Iterator[Inputs]:

@@ -72,7 +72,6 @@ def sum_of_the_weights_in_full(run: Long) -> AtMost:
 
 @claim(
     "vtr.thm5.3.J2",
-    reading="repaired",
     source=f"{PAPER}, the proof of Theorem 5.3, with the min and the square that its display lacks",
     statement=r"J_2 = \sum_t \min\{1, \|\phi_{w_k}/\bar\sigma_t\|_{\hat\Sigma_t^{-1}}^2\} \le 2d\log(1 + T/\lambda)",
     hypotheses=MIXTURE_ASSUMPTIONS,

@@ -144,4 +144,5 @@ class VTR:
         return supervised(self.name, (self, model, horizon, list(seeds)), plain)
 
 
-LEARNERS: dict[str, type[Learner]] = {cls.name: cls for cls in (LSVI, VTR, *BASELINES)}
+_ALL: list[type[Learner]] = [LSVI, VTR, *BASELINES]
+LEARNERS = {cls.name: cls for cls in _ALL}
