@@ -44,10 +44,14 @@ def test_the_recorder_example_runs(capsys):
     assert episodes.startswith("episodes began at [")
 
 
-@pytest.mark.parametrize("name", ["README.md", "reports/README.md"])
-def test_the_table_of_results_has_every_row(name):
-    shown = re.findall(r"^\W*([\w.-]+)\W+(printed|repaired)[ |]+(theory|calibrated|-) ", page(name), flags=re.MULTILINE)
-    assert shown == [(c.id, c.reading, regime or "-") for c in built_in_claims() for regime in c.regimes]
+def rows_in(name):
+    return re.findall(r"^\W*([\w.-]+)\W+(printed|repaired)[ |]+(theory|calibrated|-) ", page(name), flags=re.MULTILINE)
+
+
+def test_the_deep_table_has_every_row_and_the_readme_some_of_them():
+    rows = [(c.id, c.reading, regime or "-") for c in built_in_claims() for regime in c.regimes]
+    assert rows_in("reports/README.md") == rows
+    assert set() < set(rows_in("README.md")) < set(rows)
 
 
 def test_the_sweeps_page_has_a_valid_grid_and_every_family_and_measure(tmp_path):
@@ -60,3 +64,15 @@ def test_the_sweeps_page_has_a_valid_grid_and_every_family_and_measure(tmp_path)
 def test_every_exported_name_is_documented():
     docs = page("docs/reference.md") + page("docs/writing-claims.md")
     assert not [name for module in (maths, mdp, runs, spaces) for name in module.__all__ if f"`{name}" not in docs]
+
+
+def test_every_link_between_the_pages_leads_to_a_file_and_a_heading():
+    def anchors(file):
+        headings = re.findall(r"^#+ (.*)", page(file), flags=re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+    for file in [ROOT / "README.md", ROOT / "lessons/README.md", *ROOT.glob("docs/*.md")]:
+        for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page(file)):
+            target = file.parent / path if path else file
+            assert target.exists(), (file.name, path)
+            assert not anchor or anchor in anchors(target), (file.name, path, anchor)

@@ -52,7 +52,12 @@ def read_integer(value: object) -> int:
 def read_array(value: object) -> Array:
     entries = np.array(value, dtype=object)
     if any(isinstance(entry, list) for entry in entries.ravel()):
-        raise InputError(f"the rows at depth {entries.ndim} differ in length; an array must be rectangular")
+        lengths = [len(entry) if isinstance(entry, list) else None for entry in entries.ravel()]
+        odd = next((i for i, length in enumerate(lengths) if length != lengths[0]), 0)
+        places = " and ".join("".join(f"[{i}]" for i in np.unravel_index(at, entries.shape)) for at in (0, odd))
+        raise InputError(
+            f"the rows at depth {entries.ndim} differ in length, at {places}; an array must be rectangular"
+        )
     return np.array([read_number(entry) for entry in entries.ravel()]).reshape(entries.shape)
 
 

@@ -47,6 +47,8 @@ def read_instance(path: Path) -> Instance:
     data = read_json(path, newest=FORMAT)
     if isinstance(data, dict):
         data = {key: value for key, value in data.items() if value is not None}
+        if "features" in data:
+            raise InputError('is a model. Give it to `lemmalab run --model`, or put it under "inputs" beside a "claim"')
     return Instance(**read_arguments(Instance, data))
 
 
@@ -66,7 +68,7 @@ def read_json(path: Path, *, newest: int) -> object:
     except InputError:
         raise
     except ValueError as error:
-        raise InputError(f"is not JSON: {error}") from None
+        raise InputError(f"is not JSON: {str(error).partition('; use sys')[0]}") from None
     if isinstance(data, dict) and isinstance(format := data.get("format"), int | float) and format > newest:
         raise InputError(f"has format {format}, and this lemmalab reads up to {newest}: upgrade lemmalab")
     return data

@@ -236,6 +236,7 @@ def evaluate_files(
     Exits with 1 if a claim is violated or undecided, and with 2 if a file is wrong.
     """
     from lemmalab.cli.evaluation import evaluate_file
+    from lemmalab.report.wording import text
     from lemmalab.runs.roles import learners_replaced, load_learners
     from lemmalab.runs.supervision import SUPERVISION
 
@@ -249,7 +250,8 @@ def evaluate_files(
                 _complain(f"{file}: {error}")
                 status = BAD_INPUT
             else:
-                print(evaluation.as_json() if as_json else evaluation.as_text())
+                name = text(f"{file}: ") * (len(files) > 1)
+                print(evaluation.as_json() if as_json else name + evaluation.as_text())
                 status = max(status, int(evaluation.fails))
     raise typer.Exit(status)
 

@@ -3,6 +3,7 @@
 import json
 import math
 import multiprocessing
+import sys
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +15,7 @@ import numpy as np
 from lemmalab.claims.fields import read_arguments
 from lemmalab.cli.progress import progress
 from lemmalab.errors import InputError, suggestion
+from lemmalab.mdp import validate
 from lemmalab.mdp.families import FAMILIES
 from lemmalab.report import wording
 from lemmalab.report.terminal import columns
@@ -46,6 +48,7 @@ MEANINGS = {
     "gap_gained": "over twice the bonus; above 1, Lemma B.6's inequality failed",
     "drift": "of the rank-one updates, between two rebuilds",
 }
+AT_THE_CAP = "\nNearly every Q value was at the cap, so little was learnt. Try a longer run, or a smaller --beta."
 LARGEST = ("coverage", "variance_error", "bellman_error", "optimism", "gap_gained", "drift")
 
 
@@ -55,6 +58,11 @@ def run_and_show(
     point = _point(name, model, ({"engine": "plain"} if classes else {}) | options)
     if others := load_learners(classes).keys() - {point.learner.name}:
         raise InputError(f"--algorithm names the role {others.pop()}, but this is a run of {point.learner.name}")
+    if point.source.stored:
+        try:
+            validate(point.source.stored)
+        except InputError as error:
+            print(wording.text(f"warning: {error}, so the papers promise nothing here"), file=sys.stderr)
     with progress(point.horizon * len(seeds), point.learner.unit) as advance:
         runs = _runs(point, seeds, classes, jobs, advance)
     figures, seconds = _figures(runs), sum(run.seconds for run in runs)
@@ -155,4 +163,5 @@ def _lines(point: Point, figures: dict[str, Any], seconds: float) -> list[str]:
         f"{runs}, in {seconds:.2f} s of CPU time." + f" {stood_in}" * (point.options.get("engine") == "compiled"),
         "\nMeans, with 95% intervals:" * (n > 1),
         *columns(rows, right={1}),
+        *[AT_THE_CAP] * bool(np.mean(figures.get("capped", 0)) > 0.9),
     ]

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from lemmalab.claims.result import Certificate, Verdict
 from lemmalab.evidence.case import Case
-from lemmalab.evidence.findings import Findings, is_certified
+from lemmalab.evidence.findings import Findings
+from lemmalab.evidence.recheck import is_certified
 
 TOO_SMALL = "; their sides are too small for floats to tell apart, so rescale the claim or write it with lemmalab.maths"
 

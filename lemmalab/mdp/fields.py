@@ -63,8 +63,11 @@ def read_model(path: Path) -> LinearMDP | MixtureMDP:
         data = read_json(path, newest=FORMAT)
         for outer in ("inputs", "model"):
             data = _entry(data, outer) or data
-        if not _entry(data, "features"):
-            raise InputError("must hold a model, with `kind` and `features`, or be an instance file that has one")
+        if not isinstance(data, dict) or not _entry(data, "features"):
+            raise InputError(
+                "must hold a 'linear' or 'mixture' model, with `features`, or be an instance file with one"
+            )
+        data = {key: value for key, value in data.items() if key.strip().casefold() not in ("format", "note")}
         kind = str(_entry(data, "kind") or ("linear" if _entry(data, "mu") else "mixture")).strip().casefold()
         if kind not in _BUILDERS:
             raise InputError(f"kind={reprlib.repr(kind)} must be 'linear' or 'mixture'")

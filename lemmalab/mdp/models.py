@@ -202,6 +202,7 @@ def _check_mdp(P: Array, r: Array, start: int, axes: tuple[str, ...]) -> None:
         if not fault.max() <= TOLERANCE:
             index = np.unravel_index(fault.argmax(), fault.shape)
             place = ", ".join(f"{axis} {i}" for axis, i in zip((*axes, "next state"), index, strict=False))
-            raise InputError(f"{rule}, but {place} has {values[index]:.12g}")
+            hint = '. In a file, "1/3" is a number too' * bool(fault.max() < 1e-3)
+            raise InputError(f"{rule}, but {place} has {values[index]:.12g}{hint}")
     if not (isinstance(start, int | np.integer) and 0 <= start < S):
         raise InputError(f"start={start!r} must be a state from 0 to {S - 1}")

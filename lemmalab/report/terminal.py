@@ -50,10 +50,15 @@ def notes(results: Sequence[Result]) -> list[str]:
             lines.append(line + f"; {wording.unaided(result)}" * bool(result.unaided and not result.unaided.refuted))
         elif result.expected and not re.fullmatch(NO_VIOLATION, result.reason):
             lines.append(wording.headline(result))
-        for dropped in result.necessity:
-            at = f", at {wording.inputs(dropped.counterexample)}" if dropped.counterexample else ""
-            lines.append(f"{wording.row_name(result)} {wording.necessity(dropped)}{at}")
+        lines += [f"{wording.row_name(result)} {line}" for line in _necessities(result)]
     return list(map(wording.text, lines))
+
+
+def _necessities(result: Result) -> list[str]:
+    return [
+        wording.necessity(dropped) + (f", at {wording.inputs(example)}" if (example := dropped.counterexample) else "")
+        for dropped in result.necessity
+    ]
 
 
 def _in_common(result: Result) -> str:
@@ -64,7 +69,7 @@ def _in_common(result: Result) -> str:
         return f"are false as printed, for one cause: {wording.erratum(result.erratum)}"
     if result.verdict == "holds" and (remark := re.fullmatch(f"{NO_VIOLATION}; (.*)", result.reason)):
         return f"hold, where {remark[1]}"
-    return f"are not-run: {result.reason}" * (result.verdict == "not-run")
+    return f"are not-run: {result.reason.replace('it is left', 'they are left')}" * (result.verdict == "not-run")
 
 
 def failure(result: Result, followers: Sequence[Result] = ()) -> str:
@@ -98,6 +103,6 @@ def story(result: Result) -> list[str]:
     facts += [f"certificate: {wording.RIGOUR[result.certificate]}"] if result.certificate else []
     facts += [f"{e.name}: {e.informative:,} of {e.cases:,} cases could have failed" for e in result.evidence]
     facts += [f"links: {wording.chain(e.chain)}" for e in result.evidence if e.chain][:1]
-    facts += [wording.necessity(dropped) for dropped in result.necessity]
+    facts += _necessities(result)
     facts += [f"replay: {result.replay}"] if result.replay else []
     return [wording.text(line) for line in [wording.headline(result), *(f"  {fact}" for fact in facts)]]
