@@ -3,8 +3,6 @@
 import re
 from pathlib import Path
 
-import pytest
-
 from lemmalab import maths, mdp, runs, spaces
 from lemmalab.claims.discovery import built_in_claims
 from lemmalab.cli.running import MEANINGS

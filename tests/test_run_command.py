@@ -1,6 +1,7 @@
 """`lemmalab run`."""
 
 import json
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -95,3 +96,20 @@ def test_bad_arguments_are_named(words, message):
     result = run(*words.split())
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+EXAMPLE = Path(__file__).parents[1] / "examples/model.json"
+
+
+def test_a_model_outside_the_assumptions_runs_with_a_warning(tmp_path):
+    model = json.loads(EXAMPLE.read_text(encoding="utf-8")) | {"format": 1}
+    scaled = {"features": [[[10, 0]]], "mu": [[[0.1], [0]]], "theta": [[0.1, 0]]}
+    for changes, warned in (({}, False), (scaled, True)):
+        (tmp_path / "m.json").write_text(json.dumps(model | changes))
+        result = run("lsvi-ucb", "--model", tmp_path / "m.json", "--episodes", 20, "--engine", "plain")
+        assert (result.exit_code, "warning: the model fails" in result.stderr) == (0, warned)
+    assert "Nearly every Q value was at the cap" in result.stdout
+
+
+def test_eval_says_what_to_do_with_a_bare_model():
+    assert "lemmalab run --model" in CliRunner().invoke(app, ["eval", str(EXAMPLE)]).stderr

@@ -15,7 +15,8 @@ TRANSCRIPTION_NOTE = (
 )
 LEGEND = (
     "Cases: those that could have failed, out of all. "
-    "Tightness: the largest lhs/rhs seen, so 1 touches the bound; a claim with a failure rate may exceed it. Slack: its inverse."
+    "Tightness: the largest lhs/rhs seen, so 1 touches the bound (a claim with a failure rate may exceed it). "
+    "Slack: its inverse."
 )
 
 RIGOUR = {
