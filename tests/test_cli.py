@@ -155,7 +155,7 @@ def test_a_file_as_typed_reads_like_a_clean_one(evaluate, content):
         (COINS | {"format": 2, "novelty": 1}, "upgrade lemmalab"),
         (COINS | {"readng": "repaired"}, "Did you mean reading?"),
         (COINS | {"claim": 7}, "claim=7"),
-        (instance("lsvi.B5"), 'set "reading" to "repaired"'),
+        (instance("vtr.thm5.5.mean"), 'set "reading" to "repaired"'),
         (instance("vtr.D1", delta=0.5), "epsilon is missing"),
         (instance("vtr.D1", delta="0,5", epsilon="1/0"), "'0,5' is not a finite number such as 0.25 or \"6/7\"; eps"),
         (instance("vtr.D1", delta=True, epsilon=0), "True is not"),

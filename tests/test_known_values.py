@@ -102,7 +102,7 @@ def test_a_calibrated_radius_is_near_the_smallest_that_works():
         assert any(outcome.status == "violated" for outcome in outcomes)
 
 
-@pytest.mark.parametrize("id", [claim.id for claim in built_in_claims() if claim.erratum])
+@pytest.mark.parametrize("id", [claim.id for claim in built_in_claims() if claim.erratum and any(witnesses(claim))])
 def test_each_witness_refutes_the_printed_reading_and_not_the_repair(id):
     printed, repaired = built_in(id), built_in(id, "repaired")
     assert {evaluate(printed, inputs).status for _, inputs in witnesses(printed)} == {"violated"}

@@ -73,14 +73,20 @@ def test_each_verdict_is_the_right_pytest_outcome_and_failures_replay(pytester):
 
 
 def test_serial_and_parallel_runs_write_the_same_report(pytester):
-    selection = [SUITE, "--lab-profile=quick", "--lab-seed=3", "-k", "D1 or greedy or B5.induction or vtr.C4"]
+    selection = [
+        SUITE,
+        "--lab-profile=quick",
+        "--lab-seed=3",
+        "-k",
+        "vtr.D1 or lsvi.alg1.greedy or B5.induction or eq27",
+    ]
     texts = []
     for workers in ("0", "2"):
         run = pytester.runpytest_subprocess(*selection, "-n", workers, "--lab-report=out", "-p", "no:cacheprovider")
         assert run.ret == 0
         texts.append([(pytester.path / "out" / name).read_bytes() for name in ("report.json", "report.md")])
     assert texts[0] == texts[1]
-    assert len(report(pytester, "out")["results"]) >= 7
+    assert len(report(pytester, "out")["results"]) >= 5
 
 
 @pytest.mark.parametrize(

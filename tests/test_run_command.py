@@ -60,7 +60,7 @@ def test_a_model_may_come_from_an_instance_file_as_windows_saves_it(model):
 
 @pytest.mark.parametrize("family", families.FAMILIES)
 def test_every_family_meets_the_assumptions_and_runs(family):
-    validate(built := families.FAMILIES[family]())
+    validate(built := families.FAMILIES[family](), repaired=family != "trap")  # it meets them only as printed
     words = ["lsvi-ucb", "--episodes"] if built.kind == "linear" else ["ucrl2-vtr", "--steps"]
     assert "\nregret " in run(*words, 5, "--model", family).stdout
 
@@ -108,7 +108,13 @@ def test_a_model_outside_the_assumptions_runs_with_a_warning(tmp_path):
         (tmp_path / "m.json").write_text(json.dumps(model | changes))
         result = run("lsvi-ucb", "--model", tmp_path / "m.json", "--episodes", 20, "--engine", "plain")
         assert (result.exit_code, "warning: the model fails" in result.stderr) == (0, warned)
-    assert "Nearly every Q value was at the cap" in result.stdout
+
+
+def test_a_run_that_never_leaves_the_cap_says_so():
+    for beta, said in (("theory", True), (1, False)):
+        assert (
+            "at the cap, so" in run("lsvi-ucb", "--model", EXAMPLE, "--episodes", 500, "--beta", beta).stdout
+        ) == said
 
 
 def test_eval_says_what_to_do_with_a_bare_model():

@@ -32,7 +32,7 @@ def listing(claims: Sequence[Claim]) -> str:
 def explanation(readings: Sequence[Claim]) -> str:
     blocks = [_paragraph(": ".join(filter(None, [readings[0].id, readings[0].source])), "")]
     for claim in readings:
-        blocks.append(f"As {claim.reading}" + (f"\n  {claim.statement}" if claim.statement else ""))
+        blocks.append(wording.heading(claim.reading, claim.source) + f"\n  {claim.statement}" * bool(claim.statement))
         blocks += [_paragraph(paragraph) for paragraph in claim.intuition.split("\n\n") if paragraph]
         facts = {
             "Erratum": [wording.erratum(claim.erratum)] if claim.erratum else [],

@@ -54,6 +54,11 @@ def row_name(result: Result) -> str:
     return f"{result.id} ({', '.join(filter(None, [result.reading, result.regime]))})"
 
 
+def heading(reading: str, source: str) -> str:
+    """A claim of our own is in no paper, whatever its reading is called."""
+    return "Our own claim" if source.startswith("Ours") and reading == "printed" else f"As {reading}"
+
+
 def verdict(result: Result) -> str:
     """In capitals when pytest fails the row."""
     return result.verdict if result.expected else result.verdict.upper()

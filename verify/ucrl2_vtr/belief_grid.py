@@ -14,7 +14,7 @@ MAX_STEPS = 10**7
 BELIEFS = (1 + np.linspace(-1, 1, 801) ** 3) / 2  # that θ is positive. A small gap keeps it near 1/2
 
 
-@jit(cache=True)
+@jit()  # not cached: pytest and the installed suite import this file under different names
 def _induct(values: Array, below: Indices, weights: Array, delta: float, steps: int) -> None:
     """values[t % 2, state] is the reward to come with t + 1 steps left."""
     for t in range(1, steps):
