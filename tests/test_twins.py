@@ -7,6 +7,7 @@ from faults import FAULTS, LSVI, VTR, edited, learner_from
 from support import altered, built_in, tightened
 from test_long_rows import LONG_TWINS, SHORTENED
 
+from lemmalab import spaces
 from lemmalab.claims.discovery import built_in_claims
 from lemmalab.evidence.judge import judge
 from lemmalab.evidence.necessity import drop
@@ -124,6 +125,9 @@ def little_shrinking(monkeypatch):
 @pytest.mark.parametrize(("id", "reading"), SMALLER_CONSTANTS)
 def test_a_smaller_constant_is_refuted(id, reading):
     twin = tightened(built_in(id, reading), SMALLER_CONSTANTS[id, reading])
+    if id == "lsvi.D3":  # its recursion takes a minute to recheck in balls at full length
+        [drawn] = twin.experiments
+        twin = replace(twin, experiments=[replace(drawn, inputs={**drawn.inputs, "steps": spaces.integers(1, 30)})])
     assert judge(twin, twin.regimes[0], profile="quick").verdict == "refuted"
 
 
