@@ -102,7 +102,14 @@ def test_a_calibrated_radius_is_near_the_smallest_that_works():
         assert any(outcome.status == "violated" for outcome in outcomes)
 
 
-@pytest.mark.parametrize("id", [claim.id for claim in built_in_claims() if claim.erratum and any(witnesses(claim))])
+WITNESSED = ["lsvi.B1", "lsvi.C2", "vtr.A3", "vtr.A5", "vtr.B2", "vtr.C2.x0", "vtr.C3", "vtr.D1", "vtr.feature-norm"]
+
+
+def test_no_witness_is_lost_or_left_untested():
+    assert {claim.id for claim in built_in_claims() if claim.erratum and any(witnesses(claim))} == set(WITNESSED)
+
+
+@pytest.mark.parametrize("id", WITNESSED)
 def test_each_witness_refutes_the_printed_reading_and_not_the_repair(id):
     printed, repaired = built_in(id), built_in(id, "repaired")
     assert {evaluate(printed, inputs).status for _, inputs in witnesses(printed)} == {"violated"}

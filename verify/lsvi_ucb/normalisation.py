@@ -114,6 +114,12 @@ class Stuck:
         return self.K * (optimal_q(self.model)[0, 0].max() - policy_values(self.model, np.zeros((2, 2)))[0, 0])
 
     @property
+    def within_the_rate(self) -> AtMost:
+        """Theorem 3.1, which is also Theorem 3.2 at ζ = 0."""
+        d, H = self.model.d, self.model.H
+        return AtMost(self.regret, self.constant * sqrt(d**3 * H**4 * self.K) * iota(d, H, self.K))
+
+    @property
     def bonuses(self) -> Value:
         """At most: each step collects β/√k in episode k."""
         return self.model.H * self.beta * (2 * sqrt(self.K) - 1)

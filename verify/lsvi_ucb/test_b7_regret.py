@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from lemmalab import AtMost, Equal, claim, spaces
 from lemmalab.claims.fields import Count, Positive
-from lemmalab.maths import sqrt
 from lemmalab.mdp.assumptions import REPAIRED_ASSUMPTION_A
 from lemmalab.mdp.named import trap
-from lemmalab.runs.radius import P, iota
+from lemmalab.runs.radius import P
 
 from ..common import drawn, links
 from . import PAPER, bounds
@@ -108,8 +107,7 @@ def regret_as_printed(run: Stuck) -> AtMost:
     The instance depends on K, which the theorem allows, and ties go to the first action.
     lsvi.trap shows the runs themselves.
     """
-    d, H = run.model.d, run.model.H
-    return AtMost(run.regret, run.constant * sqrt(d**3 * H**4 * run.K) * iota(d, H, run.K))
+    return run.within_the_rate
 
 
 @regret_as_printed.repaired(

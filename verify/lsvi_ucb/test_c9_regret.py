@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from lemmalab import AtMost, claim
-from lemmalab.maths import sqrt
-from lemmalab.runs.radius import P, iota
+from lemmalab.runs.radius import P
 
 from ..common import links
 from . import PAPER, bounds
@@ -75,8 +74,7 @@ def misspecified_link_by_link(run: Long) -> AtMost:
 )
 def misspecified_regret_as_printed(run: Stuck) -> AtMost:
     """It fails as Theorem 3.1 does: the trap has ζ = 0 and a regret of K, so no constant is large enough."""
-    d, H = run.model.d, run.model.H
-    return AtMost(run.regret, run.constant * sqrt(d**3 * H**4 * run.K) * iota(d, H, run.K))
+    return run.within_the_rate
 
 
 @misspecified_regret_as_printed.repaired(
