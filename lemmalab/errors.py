@@ -1,7 +1,8 @@
 """The errors that the harness tells apart."""
 
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -10,8 +11,29 @@ class InputError(ValueError):
     """A file or an argument is wrong. The message names the value and what would work."""
 
 
+class Unreadable(InputError):
+    """A file could not be opened, so nothing is known of its content."""
+
+
 class CannotJudge(Exception):
     """The subject of a claim does not offer what the claim reads. The verdict is `not-run`."""
+
+
+@contextmanager
+def about(subject: object) -> Iterator[None]:
+    """Begin the message of any InputError in the block with the file or the name that it is about."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{subject}: {error}") from None
+
+
+@contextmanager
+def writing(path: Path, *, remedy: str = "Choose another --output") -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}. {remedy}") from None
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

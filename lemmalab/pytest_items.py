@@ -33,12 +33,7 @@ def items_of(claim: Claim, attribute: str, collector: pytest.Collector) -> list[
     if place != here:
         return []
     return [
-        ClaimItem.from_parent(
-            collector,
-            name=f"{name}[{claim.row_id(regime)}]",
-            claim=claim,
-            regime=regime,
-        )
+        ClaimItem.from_parent(collector, name=f"{name}[{claim.row_id(regime)}]", claim=claim, regime=regime)
         for regime in claim.regimes
     ]
 
@@ -54,8 +49,9 @@ class ClaimItem(pytest.Item):
         option = self.config.getoption
         profile, SUPERVISION.seconds = option("lab_profile"), option("lab_time_limit")
         drop_each = option("lab_drop_hypotheses") or profile == "deep"
+        SUPERVISION.asked.clear()
         result = judge(self.claim, self.regime, profile=profile, seed=option("lab_seed"), drop_each=drop_each)
-        result.replay = self._replay_command(result)
+        result.learners, result.replay = sorted(SUPERVISION.asked), self._replay_command(result)
         self.stash[RESULT] = result.model_dump_json()
         if not result.expected:
             pytest.fail(terminal.failure(result), pytrace=False)
@@ -73,13 +69,16 @@ class ClaimItem(pytest.Item):
         example = result.counterexample or result.tightest
         if example and example.file:
             words = [_program("lemmalab"), "eval", shown(report_folder(self.config) / example.file)]
-            words += [] if _is_built_in(self.claim) else ["--claims", shown(self.path)]
-            words += [f"--time-limit={option('lab_time_limit'):g}"] * (TIMED_OUT in result.reason)
+            if not _is_built_in(self.claim):
+                words += ["--claims", shown(self.path)]
+            if TIMED_OUT in result.reason:
+                words.append(f"--time-limit={option('lab_time_limit'):g}")
             words += [f"--algorithm={specification}" for specification in option("lab_algorithm")]
         else:
             words = [_program("pytest"), f"{shown(self.path)}::{self.name}"]
             words += [f"--lab-profile={option('lab_profile')}", f"--lab-seed={option('lab_seed')}"]
-            words += ["--lab-drop-hypotheses"] * option("lab_drop_hypotheses")
+            if option("lab_drop_hypotheses"):
+                words.append("--lab-drop-hypotheses")
             words += [f"--lab-report={shown(report_folder(self.config) / 'replay')}"]  # keeps this report
             words += [f"--lab-algorithm={specification}" for specification in option("lab_algorithm")]
         return shlex.join(words)

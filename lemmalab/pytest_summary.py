@@ -11,7 +11,7 @@ from lemmalab.report.baseline import Baseline, baseline_of, difference
 from lemmalab.report.causes import by_root_cause
 from lemmalab.report.files import save
 from lemmalab.report.record import Record, commit, versions
-from lemmalab.runs.roles import SHIPPED, describe_learner
+from lemmalab.runs.roles import SHIPPED, describe_learner, replaced_roles
 
 Line = tuple[str, dict[str, bool]]  # with pytest's markup for it
 
@@ -53,10 +53,13 @@ def conclude(session: pytest.Session, results: list[Result], baseline: Baseline 
 
     tried = [result for result in results if result.evidence or not result.left_out]
     header, *rows = terminal.table(tried)
-    remarks = [*terminal.notes(results), *[wording.TRANSCRIPTION_NOTE] * any(result.erratum for result in results)]
+    remarks = terminal.notes(results)
+    if any(result.erratum for result in results):
+        remarks.append(wording.TRANSCRIPTION_NOTE)
+    remarks += [terminal.standing(record, role) for role in replaced_roles()]
     roots = by_root_cause(results)
     width = config.get_terminal_writer().fullwidth
-    closing = f"{wording.tally(results)}{' (a partial run)' * partial}. {whereabouts}"
+    closing = f"{wording.tally(results)}{' (a partial run)' if partial else ''}. {whereabouts}"
     return [
         (header, {"bold": True}),
         *((row, _colour(result)) for row, result in zip(rows, tried, strict=True)),
@@ -73,7 +76,7 @@ def _against(baseline: Baseline, record: Record, session: pytest.Session) -> lis
     found = difference(baseline, now)
     if failed := bool(found.changes or not baseline.rows.keys() & now.rows.keys()):
         session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
-    heading = f"Against the baseline{', which FAILS the run' * failed}: {' '.join(found.remarks)}"
+    heading = f"Against the baseline{', which FAILS the run' if failed else ''}: {' '.join(found.remarks)}"
     return [(wording.text(line), {"red": failed}) for line in [heading, *(f"  {c}" for c in found.changes)]]
 
 

@@ -1,6 +1,8 @@
 """`lemmalab list`, `explain` and `eval`, and instance files as people save and type them."""
 
+import inspect
 import json
+import re
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from hypothesis import strategies as st
 from support import built_in, draws
 from typer.testing import CliRunner
 
+from lemmalab import plugin
 from lemmalab.claims.discovery import built_in_claims
 from lemmalab.cli import app
 
@@ -51,8 +54,21 @@ def test_list_shows_every_claim():
 
 def test_explain_shows_both_readings_and_rechecks_the_witnesses():
     text = " ".join(lemmalab("explain", "VTR.a3").stdout.split())
-    for part in ["As printed", "As repaired", "violated: lhs = 6, rhs = 5.74939", "transcriptions"]:
+    for part in [
+        "As printed",
+        "As repaired",
+        "K(T) ≤ d log",
+        r"K(T) \le d",
+        "violated: lhs = 6, rhs = 5.74939",
+        "transcriptions",
+    ]:
         assert part in text
+
+
+def test_the_help_of_verify_names_every_option_of_the_plugin():
+    options = re.findall(r'addoption\(\s*"(--lab-[a-z-]+)"', inspect.getsource(plugin))
+    assert len(options) >= 7
+    assert set(re.findall(r"--lab-[a-z-]+", lemmalab("verify", "--help").stdout)) == set(options)
 
 
 def test_an_unknown_id_gets_the_nearest():
@@ -153,6 +169,7 @@ def test_a_file_as_typed_reads_like_a_clean_one(evaluate, content):
         ([1, 2], "must be an object"),
         ({"claim": "vtr.D1"}, "inputs is missing"),
         (COINS | {"format": 2, "novelty": 1}, "upgrade lemmalab"),
+        (COINS | {"Format": "2"}, "has format 2, and"),
         (COINS | {"readng": "repaired"}, "Did you mean reading?"),
         (COINS | {"claim": 7}, "claim=7"),
         (instance("vtr.thm5.5.mean"), 'set "reading" to "repaired"'),
@@ -170,6 +187,9 @@ def test_a_file_as_typed_reads_like_a_clean_one(evaluate, content):
         (optimism(model=BANDIT | {"kind": "mixture"}), "kind='mixture' must be 'linear'"),
         (optimism(model=BANDIT | {"mu": [[[1], [0.9]]]}), "must sum to 1"),
         pytest.param(instance("lsvi.D1", features=[[0] * 30_000], ridge=1), "limit for a dimension", id="wide"),
+        (optimism(model=BANDIT | {"mu": [[[1], [float("nan")]]]}), '"6/7", at [0][1][0]'),
+        (optimism(model=BANDIT | {"features": [[[1e308, 1e308]]]}), "action 0 has inf in features·mu"),
+        (optimism(episodes=3) | {"reading": "printed"}, 'these inputs fit "reading": "repaired"'),
         (optimism(episodes=1.5), "whole number"),
         (optimism(episodes=10**15), "the most that a trace can hold"),
         (optimism(history=[[[0, 2, 0]]]), "step [0, 2, 0]"),
@@ -181,6 +201,7 @@ def test_a_file_as_typed_reads_like_a_clean_one(evaluate, content):
         (divergence(gap=0.4), "gap=0.4"),
     ],
 )
+@pytest.mark.filterwarnings("error")
 def test_a_bad_file_gets_its_cause_on_one_line(evaluate, content, cause):
     result = evaluate(content)
     [line] = result.stderr.splitlines()

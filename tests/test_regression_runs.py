@@ -2,6 +2,8 @@
 
 import json
 import shlex
+import signal
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -105,12 +107,45 @@ def test_a_failure_leads_with_its_root_cause_and_junit_keeps_all(pytester):
             "  sides: *at episode 1, step *",
             "  breaks: lsvi.alg1.weights (printed), lsvi.alg1.q (printed), lsvi.B4.pathwise (printed)",
             "lsvi.alg1.weights (printed) is refuted, following lsvi.alg1.gram",
+            "LSVIUCB as lsvi-ucb: of 5 rows about it, 4 failed and 1 passed.",
             "Start with lsvi.alg1.gram (printed).",
         ]
     )
     assert len({line for line in run.outlines if line.startswith("  replay:")}) == 1  # in CI, pytest prints it twice
     failures = ElementTree.parse(pytester.path / "junit.xml").findall(".//failure")
     assert ["replay:" in failure.text for failure in failures] == [True] * 4
+
+
+def test_one_paper_can_be_named_and_a_class_that_no_row_ran_is_not_passed(pytester):
+    pytester.makepyfile(mine=edited([])[LSVI])
+    options = ["--lab-profile=quick", "-n0", "--lab-algorithm=lsvi-ucb=mine.py:LSVIUCB", "-k", "D1"]
+    run = pytester.run(BIN / "lemmalab", "verify", "UCRL2-VTR", *options)
+    run.stdout.fnmatch_lines(["vtr.D1 *", "LSVIUCB as lsvi-ucb was NOT TESTED*"])
+    run.stdout.no_fnmatch_line("lsvi.D1 *")
+
+
+INTERRUPTING = """
+import os, signal, time
+
+class Learner:
+    def __init__(self, **_):
+        os.killpg(0, signal.SIGINT)  # as Ctrl-C does
+        time.sleep(60)
+"""
+
+
+def test_ctrl_c_leaves_a_whole_report_that_is_marked_partial(tmp_path):
+    (tmp_path / "mine.py").write_text(INTERRUPTING)
+    options = ["-n0", "--lab-profile=quick", "--lab-algorithm=ucrl2-vtr=mine.py:Learner", "-k", "lsvi.D1 or vtr.alg1"]
+    run = subprocess.run(
+        [BIN / "lemmalab", "verify", *options],
+        cwd=tmp_path,
+        capture_output=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+    )
+    assert (run.returncode, b"(a partial run)" in run.stdout) == (pytest.ExitCode.INTERRUPTED, True)
+    assert "partial" in (tmp_path / "reports/latest/report.md").read_text(encoding="utf-8")
 
 
 def test_a_learner_that_hangs_costs_one_time_limit_and_replays(pytester):
@@ -184,3 +219,26 @@ def test_a_released_report_can_be_diffed():
 def test_the_committed_baseline_has_every_row():
     rows = [f"{c.id} ({', '.join(filter(None, [c.reading, r]))})" for c in built_in_claims() for r in c.regimes]
     assert list(read_baseline(ROOT / "reports/baseline.json").rows) == rows
+
+
+DYING = """
+import os
+
+class Learner:
+    def __init__(self, **_):
+        os._exit(9)
+"""
+
+
+def test_a_dead_worker_leaves_a_report_that_is_marked_partial(pytester):
+    pytester.makepyfile(mine=DYING)
+    run = verify(pytester, "-n1", "--lab-algorithm=ucrl2-vtr=mine.py:Learner", "-k", "lsvi.D1 or vtr.alg1.centre")
+    assert run.ret == pytest.ExitCode.TESTS_FAILED
+    run.stdout.fnmatch_lines(["1 check: 1 holds (a partial run)*"])
+
+
+def test_a_dead_worker_ends_a_run_with_one_line(pytester):
+    pytester.makepyfile(mine=DYING)
+    options = ["--model=hard", "--steps=9", "--seeds=2", "--jobs=2", "--algorithm=ucrl2-vtr=mine.py:Learner"]
+    run = pytester.run(BIN / "lemmalab", "run", "ucrl2-vtr", *options)
+    assert (run.ret, [line[:20] for line in run.errlines]) == (1, ["error: a worker died"])

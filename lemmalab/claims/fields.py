@@ -7,7 +7,7 @@ import reprlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from typing import Annotated, Any, get_origin
+from typing import Annotated, Any, TypeVar, get_origin
 
 import numpy as np
 from pydantic import (
@@ -25,6 +25,19 @@ from lemmalab.errors import InputError, suggestion
 from lemmalab.maths import MAX_DIMENSION, Array
 
 MAX_ERRORS_SHOWN = 5
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def folded(word: object) -> str:
+    """A word as it is compared: its letter case and the spaces about it do not count."""
+    return str(word).strip().casefold()
+
+
+def entry(data: object, name: str) -> Any:
+    """What an object holds under this key, in whatever letter case it was typed, or None."""
+    entries = data.items() if isinstance(data, dict) else ()
+    return next((value for key, value in entries if folded(key) == name), None)
 
 
 def read_number(value: object) -> float:
@@ -51,14 +64,29 @@ def read_integer(value: object) -> int:
 
 def read_array(value: object) -> Array:
     entries = np.array(value, dtype=object)
-    if any(isinstance(entry, list) for entry in entries.ravel()):
-        lengths = [len(entry) if isinstance(entry, list) else None for entry in entries.ravel()]
+    if any(isinstance(row, list) for row in entries.ravel()):
+        lengths = [len(row) if isinstance(row, list) else None for row in entries.ravel()]
         odd = next((i for i, length in enumerate(lengths) if length != lengths[0]), 0)
-        places = " and ".join("".join(f"[{i}]" for i in np.unravel_index(at, entries.shape)) for at in (0, odd))
+        places = f"{subscripts(0, entries.shape)} and {subscripts(odd, entries.shape)}"
         raise InputError(
             f"the rows at depth {entries.ndim} differ in length, at {places}; an array must be rectangular"
         )
-    return np.array([read_number(entry) for entry in entries.ravel()]).reshape(entries.shape)
+    numbers: list[float] = []
+    try:
+        for number in entries.ravel():
+            numbers.append(read_number(number))
+    except InputError as error:
+        raise InputError(f"{error}, at {subscripts(len(numbers), entries.shape)}" if entries.ndim else error) from None
+    return np.array(numbers).reshape(entries.shape)
+
+
+def subscripts(position: int, shape: tuple[int, ...]) -> str:
+    """The place of a flattened array's entry, as in [1][0][2]."""
+    index = []
+    for size in reversed(shape):
+        position, i = divmod(position, size)
+        index.append(f"[{i}]")
+    return "".join(reversed(index))
 
 
 def shape_fault(shape: tuple[int, ...], sizes: Sequence[int | str | None], known: dict[str, int]) -> str:
@@ -99,6 +127,7 @@ def read_anything(value: object) -> object:
     return array if array.ndim else float(array)
 
 
+AnyCase = BeforeValidator(folded)
 Real = Annotated[float, BeforeValidator(read_number)]
 Positive = Annotated[Real, Field(gt=0)]
 NonNegative = Annotated[Real, Field(ge=0)]
@@ -112,7 +141,7 @@ Anything = Annotated[Any, PlainValidator(read_anything)]
 def one_of(what: str, word: object, names: Iterable[str]) -> str:
     """One of the names, in whatever letter case it was typed."""
     names = list(names)
-    if (name := str(word).strip().casefold().replace("_", "-")) not in names:
+    if (name := folded(word).replace("_", "-")) not in names:
         raise InputError(f"{what} {reprlib.repr(word)} is unknown; use {', '.join(names)}.{suggestion(name, names)}")
     return name
 
@@ -125,7 +154,7 @@ def with_keys(data: object, names: Iterable[str]) -> dict[str, Any]:
     by_fold = {name.casefold(): name for name in names}
     entries: dict[str, Any] = {}
     for key, value in data.items():
-        name = key if key in names else by_fold.get(key.strip().casefold())
+        name = key if key in names else by_fold.get(folded(key))
         if name is None:
             raise InputError(f"unknown key {reprlib.repr(key)}; use {', '.join(names)}.{suggestion(key, names)}")
         if name in entries:
@@ -140,10 +169,7 @@ def read_arguments(
     """A function's arguments from plain data, each read by its entry in types, or else by its annotation."""
     names, model = _arguments_model(function, tuple((types or {}).items()))
     entries = with_keys(data, names)
-    try:
-        values = model.model_validate(entries, context={})
-    except ValidationError as error:
-        raise InputError(causes(error)) from None
+    values = validated(model, entries)
     return {name: getattr(values, f"field{i}") for i, name in enumerate(names) if name in entries}
 
 
@@ -161,6 +187,13 @@ def _arguments_model(
     return list(parameters), create_model("Inputs", __config__=ConfigDict(arbitrary_types_allowed=True), **fields)
 
 
+def validated(model: type[Model], data: object) -> Model:
+    try:
+        return model.model_validate(data, context={})
+    except ValidationError as error:
+        raise InputError(causes(error)) from None
+
+
 def causes(error: ValidationError) -> str:
     """A validation error on one line."""
     lines = []
@@ -169,7 +202,7 @@ def causes(error: ValidationError) -> str:
         if fault["type"] == "missing":
             lines.append(f"{place} is missing")
         elif fault["type"] == "value_error":
-            lines.append(f"{place}: {fault['ctx']['error']}")
+            lines.append(f"{place}: {fault['ctx']['error']}".removeprefix(": "))
         else:
             lines.append(f"{place}={reprlib.repr(fault['input'])}: {fault['msg'].removeprefix('Input ')}")
     more = error.error_count() - len(lines)
@@ -184,9 +217,9 @@ def plain(value: object) -> Any:
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return {field.name: plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
     if isinstance(value, Mapping):
-        return {str(key): plain(entry) for key, entry in value.items()}
+        return {str(key): plain(part) for key, part in value.items()}
     if isinstance(value, list | tuple):
-        return [plain(entry) for entry in value]
+        return [plain(part) for part in value]
     if value is None or isinstance(value, int | str) or (isinstance(value, float) and math.isfinite(value)):
         return value
     return str(value) if isinstance(value, Fraction) else repr(value)

@@ -10,9 +10,9 @@ from typing import Annotated, Any
 from pydantic import PlainValidator
 
 from lemmalab.claims.definition import Claim
-from lemmalab.claims.fields import Count, NonNegative, Real, read_arguments
+from lemmalab.claims.fields import Count, NonNegative, Real, entry, folded, read_anything, read_arguments
 from lemmalab.claims.spaces.base import Space
-from lemmalab.errors import InputError
+from lemmalab.errors import InputError, Unreadable, about
 
 FORMAT = 1
 MAX_BYTES = 32 * 2**20
@@ -47,20 +47,32 @@ def read_instance(path: Path) -> Instance:
     data = read_json(path, newest=FORMAT)
     if isinstance(data, dict):
         data = {key: value for key, value in data.items() if value is not None}
-        if "features" in data:
+        if entry(data, "features"):
             raise InputError('is a model. Give it to `lemmalab run --model`, or put it under "inputs" beside a "claim"')
     return Instance(**read_arguments(Instance, data))
 
 
-def read_json(path: Path, *, newest: int) -> object:
-    """The content of one of our files, unless its format is newer than this release knows."""
+def read_bytes(path: Path, *, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+            content = file.read(limit + 1)
     except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}") from None
-    if len(content) > MAX_BYTES:
-        raise InputError(f"is larger than the limit of {MAX_BYTES // 2**20} MiB")
+        raise Unreadable(f"cannot be read: {error.strerror}") from None
+    if len(content) > limit:
+        raise InputError(f"is larger than the limit of {limit // 2**20} MiB")
+    return content
+
+
+def check_format(data: object, *, newest: int) -> None:
+    """It comes before any other check, since a newer format may have keys that are unknown here."""
+    if isinstance(format := read_anything(entry(data, "format")), int | float) and format > newest:
+        shown = reprlib.repr(format).removesuffix(".0")
+        raise InputError(f"has format {shown}, and this lemmalab reads up to {newest}: upgrade lemmalab")
+
+
+def read_json(path: Path, *, newest: int) -> object:
+    """The content of one of our files, unless its format is newer than this release knows."""
+    content = read_bytes(path, limit=MAX_BYTES)
     try:
         data = json.loads(content, object_pairs_hook=_without_repeats)
     except RecursionError:
@@ -69,8 +81,7 @@ def read_json(path: Path, *, newest: int) -> object:
         raise
     except ValueError as error:
         raise InputError(f"is not JSON: {str(error).partition('; use sys')[0]}") from None
-    if isinstance(data, dict) and isinstance(format := data.get("format"), int | float) and format > newest:
-        raise InputError(f"has format {format}, and this lemmalab reads up to {newest}: upgrade lemmalab")
+    check_format(data, newest=newest)
     return data
 
 
@@ -104,10 +115,8 @@ def witnesses(claim: Claim) -> list[tuple[Path, dict[str, Any]]]:
     """The instances saved for a claim in `witnesses/` beside its file. Every reading is tried on all of them."""
     found = []
     for path in sorted(claim.file.with_name("witnesses").glob("*.json")):
-        try:
+        with about(f"witnesses/{path.name}"):
             instance = read_instance(path)
-            if instance.claim.strip().casefold() == claim.id.casefold():
+            if folded(instance.claim) == folded(claim.id):
                 found.append((path, read_inputs(claim, instance.inputs)))
-        except InputError as error:
-            raise InputError(f"witnesses/{path.name}: {error}") from None
     return found

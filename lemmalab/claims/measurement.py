@@ -123,7 +123,8 @@ def measure(sides: Comparison) -> Measurement:
     if entries.floor is not None:
         if not np.isfinite(floor := entries.floor.astype(float)).all():
             lhs = lhs + floor
-        undecided = "the bound lies between the lower and the upper estimate of the left side" * violated.any().item()
+        if violated.any():
+            undecided = "the bound lies between the lower and the upper estimate of the left side"
         violated = floor - rhs > tolerance
     too_small = (size <= tolerance) & (((lhs != 0) & (rhs != 0)) | ((excess > 0) & entries.is_bound))
     informative = ~(entries.trivial | too_small) & np.isfinite(excess)

@@ -127,4 +127,6 @@ class Result(BaseModel):
     necessity: list[Necessity] = []
     seen: list[tuple[float, float, float | None]] = []  # lhs, rhs and tightness of some cases, evenly by rank
     left_out: list[str] = []  # the experiments that wait for a deeper profile
+    remark: str = ""  # the part of the reason that qualifies a `holds`
+    learners: list[str] = []  # the roles whose learner under test the row is about
     replay: str = ""

@@ -1,23 +1,18 @@
-"""The `lemmalab` command. Each command imports what it needs, so that `--help` is quick."""
+"""The arguments of the `lemmalab` command. Each command imports its work when it runs, so that `--help` is quick."""
 
 import io
-import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from lemmalab.cli.suite import pytest_command, write_baseline
-from lemmalab.errors import InputError
+from lemmalab.cli.complaints import one_line_errors
+from lemmalab.cli.suite import VERIFY_HELP, run_suite, write_baseline
+from lemmalab.errors import writing
 
-if TYPE_CHECKING:
-    from lemmalab.claims.definition import Claim
-
-BAD_INPUT = 2
+PASSED_ON = {"allow_extra_args": True, "ignore_unknown_options": True}  # to pytest
 LEARNER_HELP = "lsvi-ucb, ucrl2-vtr, or a baseline: random, eps-greedy-ql, optimistic-ql, ee-ql, tsde, ucrl2 or scal."
 
 app = typer.Typer(
@@ -50,13 +45,16 @@ def main(
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has Greek letters
 
 
-@app.command(add_help_option=False, context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+@app.command(add_help_option=False, context_settings=PASSED_ON)
 def verify(context: typer.Context) -> None:
-    """Run the installed suite. Other arguments go to pytest."""
-    raise typer.Exit(subprocess.call(pytest_command(context.args)))
+    """Run the installed suite, or one paper's. Other arguments go to pytest."""
+    if {"-h", "--help"} & set(context.args):
+        print(VERIFY_HELP)
+    else:
+        raise typer.Exit(run_suite(context.args))
 
 
-@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+@app.command(context_settings=PASSED_ON)
 def baseline(
     context: typer.Context,
     seeds: Annotated[int, typer.Option(min=2, max=1000, help="How many seeds to run.")] = 10,
@@ -66,7 +64,7 @@ def baseline(
     ] = None,
 ) -> None:
     """Accept the present results as the baseline. Other arguments go to pytest; the profile defaults to quick."""
-    with _one_line_errors():
+    with one_line_errors():
         write_baseline(output, seeds=seeds, arguments=context.args, own_claims=claims or [])
     print(f"Wrote {output}")
 
@@ -83,14 +81,11 @@ def diff(
 
     Exits with 1 if there is a change, and with 2 if a file is wrong.
     """
-    from lemmalab.report.baseline import difference, read_baseline
+    from lemmalab.report.baseline import difference_of_files
     from lemmalab.report.wording import text
 
-    with _one_line_errors():
-        before, after = (read_baseline(path / "report.json" if path.is_dir() else path) for path in (old, new))
-        if not before.rows.keys() & after.rows.keys():
-            raise InputError(f"{old} and {new} have no row in common")
-        found = difference(before, after, spread=read_baseline(spread) if spread else None)
+    with one_line_errors():
+        found = difference_of_files(old, new, spread=spread)
     print(text("\n".join([*found.changes, " ".join(found.remarks)])))
     raise typer.Exit(bool(found.changes))
 
@@ -135,7 +130,7 @@ def run(
     named |= {"ridge": ridge, "engine": engine, "episodes": episodes, "steps": steps}
     named |= {"discount": discount, "bonus": bonus, "prior": prior, "span": span}
     options = {name: value for name, value in named.items() if value is not None}
-    with _one_line_errors():
+    with one_line_errors():
         run_and_show(learner, model, options, range(seed, seed + seeds), algorithm or [], jobs=jobs, as_json=as_json)
 
 
@@ -158,7 +153,7 @@ def sweep(
     """
     from lemmalab.cli.sweeping import sweep_and_show
 
-    with _one_line_errors():
+    with one_line_errors():
         failed = sweep_and_show(spec, output or spec.parent / f"{spec.stem}-results", jobs=jobs, dask=dask)
     raise typer.Exit(failed)
 
@@ -166,10 +161,11 @@ def sweep(
 @app.command("list")
 def list_claims(claims: ClaimFiles = None) -> None:
     """List the claims and their readings."""
+    from lemmalab.claims.discovery import known_claims
     from lemmalab.cli.describe import listing
 
-    with _one_line_errors():
-        print(listing(_known_claims(claims)))
+    with one_line_errors():
+        print(listing(known_claims(claims or [])))
 
 
 @app.command()
@@ -181,11 +177,11 @@ def explain(
     ] = None,
 ) -> None:
     """Show a claim's statement, intuition and hypotheses, recheck its witnesses, and quote what the last run found."""
-    from lemmalab.claims.discovery import readings_of
+    from lemmalab.claims.discovery import known_claims, readings_of
     from lemmalab.cli.describe import explanation, findings
 
-    with _one_line_errors():
-        readings = readings_of(id, _known_claims(claims))
+    with one_line_errors():
+        readings = readings_of(id, known_claims(claims or []))
         print(explanation(readings), findings(readings[0].id, report), sep="\n\n")
 
 
@@ -199,11 +195,9 @@ def report(
     from lemmalab.report.files import read_record, save_summary, save_views
 
     folder = output or (record if record.is_dir() else record.parent)
-    with _one_line_errors():
-        try:
-            (save_summary if summary else save_views)(read_record(record), folder)
-        except OSError as error:
-            raise InputError(f"{folder} cannot be written: {error.strerror}. Choose another --output") from None
+    save = save_summary if summary else save_views
+    with one_line_errors(), writing(folder):
+        save(read_record(record), folder)
     print(f"Wrote {folder / ('README.md' if summary else 'report.html')}")
 
 
@@ -212,7 +206,7 @@ def new(name: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
     """Write test_NAME.py, a working start for the lemmas of your own paper."""
     from lemmalab.cli.starter import write_starter
 
-    with _one_line_errors():
+    with one_line_errors():
         file = write_starter(name, Path())
     print(f"Wrote {file}. Run it with:\n  pytest {file} --lab-drop-hypotheses")
 
@@ -235,46 +229,11 @@ def evaluate_files(
 
     Exits with 1 if a claim is violated or undecided, and with 2 if a file is wrong.
     """
-    from lemmalab.cli.evaluation import evaluate_file
-    from lemmalab.report.wording import text
-    from lemmalab.runs.roles import learners_replaced, load_learners
-    from lemmalab.runs.supervision import SUPERVISION
+    from lemmalab.claims.discovery import known_claims
+    from lemmalab.cli.evaluation import evaluate_and_show
 
-    status, SUPERVISION.seconds = 0, time_limit
-    with _one_line_errors(), learners_replaced(load_learners(algorithm or [])):
-        known = _known_claims(claims)
-        for file in files:
-            try:
-                evaluation = evaluate_file(file, known)
-            except InputError as error:
-                _complain(f"{file}: {error}")
-                status = BAD_INPUT
-            else:
-                name = text(f"{file}: ") * (len(files) > 1)
-                print(evaluation.as_json() if as_json else name + evaluation.as_text())
-                status = max(status, int(evaluation.fails))
+    with one_line_errors():
+        status = evaluate_and_show(
+            files, known_claims(claims or []), algorithm or [], seconds=time_limit, as_json=as_json
+        )
     raise typer.Exit(status)
-
-
-def _known_claims(files: list[Path] | None) -> "list[Claim]":
-    """The user's claims, then the built-in ones whose ids they do not take."""
-    from lemmalab.claims.discovery import built_in_claims, claims_in
-    from lemmalab.loading import import_file
-
-    own = claims_in(map(import_file, files or []))
-    return own + [claim for claim in built_in_claims() if claim.id not in {claim.id for claim in own}]
-
-
-def _complain(message: str) -> None:
-    from lemmalab.report.wording import text
-
-    print(text(f"error: {message}"), file=sys.stderr)
-
-
-@contextmanager
-def _one_line_errors() -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        _complain(str(error))
-        raise typer.Exit(BAD_INPUT) from None

@@ -11,6 +11,7 @@ from lemmalab.cli.evaluation import evaluate_inputs
 from lemmalab.errors import InputError
 from lemmalab.report import wording
 from lemmalab.report.files import read_record
+from lemmalab.report.formulas import as_text
 from lemmalab.report.terminal import columns, story
 
 
@@ -21,7 +22,7 @@ def listing(claims: Sequence[Claim]) -> str:
     rows = [
         [
             id,
-            ", ".join(claim.reading + " (erratum)" * bool(claim.erratum) for claim in readings),
+            ", ".join(f"{claim.reading} (erratum)" if claim.erratum else claim.reading for claim in readings),
             readings[-1].function.__name__.replace("_", " "),
         ]
         for id, readings in by_id.items()
@@ -32,7 +33,8 @@ def listing(claims: Sequence[Claim]) -> str:
 def explanation(readings: Sequence[Claim]) -> str:
     blocks = [_paragraph(": ".join(filter(None, [readings[0].id, readings[0].source])), "")]
     for claim in readings:
-        blocks.append(wording.heading(claim.reading, claim.source) + f"\n  {claim.statement}" * bool(claim.statement))
+        heading, formula = wording.heading(claim.reading, claim.source), as_text(claim.statement)
+        blocks.append(f"{heading}\n{_paragraph(formula)}".rstrip())
         blocks += [_paragraph(paragraph) for paragraph in claim.intuition.split("\n\n") if paragraph]
         facts = {
             "Erratum": [wording.erratum(claim.erratum)] if claim.erratum else [],
@@ -47,6 +49,8 @@ def explanation(readings: Sequence[Claim]) -> str:
         lists = [
             [f"  {label}:", *(_paragraph(line, "    ") for line in lines)] for label, lines in facts.items() if lines
         ]
+        if formula != claim.statement:
+            lists.append(["  LaTeX:", f"    {claim.statement}"])  # on one line, for copying
         blocks.append("\n".join(line for lines in lists for line in lines))
     if any(claim.erratum for claim in readings):
         blocks.append(_paragraph(wording.TRANSCRIPTION_NOTE, ""))

@@ -1,4 +1,4 @@
-"""`lemmalab eval`: both sides of a claim on one instance file."""
+"""`lemmalab eval`: both sides of a claim on instance files."""
 
 import json
 import math
@@ -8,14 +8,18 @@ from pathlib import Path
 
 from lemmalab.arithmetic.containers import copied
 from lemmalab.claims.definition import Claim
-from lemmalab.claims.discovery import find
+from lemmalab.claims.discovery import find, readings_of
 from lemmalab.claims.instances import Expectation, read_inputs, read_instance
 from lemmalab.claims.result import Outcome
+from lemmalab.cli.complaints import BAD_INPUT, complain
+from lemmalab.cli.progress import waiting
 from lemmalab.errors import InputError
 from lemmalab.evidence.case import is_numerical, measured, outcome_of, unmet_hypotheses
 from lemmalab.evidence.recheck import Recheck
 from lemmalab.report import wording
 from lemmalab.runs.environment import FaultyLearner
+from lemmalab.runs.roles import learners_replaced, load_learners
+from lemmalab.runs.supervision import SUPERVISION
 
 WORDS = {"trivial": "holds, though it could not have failed", "unmet": "does not apply"}
 
@@ -71,10 +75,45 @@ class Evaluation:
         return wording.text("; ".join(parts))
 
 
+def evaluate_and_show(
+    files: Sequence[Path], claims: Sequence[Claim], classes: Sequence[str], *, seconds: float | None, as_json: bool
+) -> int:
+    """The exit status. A wrong file does not stop the others."""
+    status, SUPERVISION.seconds = 0, seconds
+    with learners_replaced(load_learners(classes)):
+        for file in files:
+            try:
+                with waiting(f"Evaluating {file}"):
+                    evaluation = evaluate_file(file, claims)
+            except InputError as error:
+                complain(f"error: {file}: {error}")
+                status = BAD_INPUT
+            else:
+                name = wording.text(f"{file}: ") if len(files) > 1 else ""
+                print(evaluation.as_json() if as_json else name + evaluation.as_text())
+                status = max(status, int(evaluation.fails))
+    return status
+
+
 def evaluate_file(path: Path, claims: Sequence[Claim]) -> Evaluation:
     instance = read_instance(path)
     claim = find(instance.claim, instance.reading, claims)
-    return evaluate_inputs(claim, read_inputs(claim, instance.inputs), instance.expect)
+    try:
+        inputs = read_inputs(claim, instance.inputs)
+    except InputError as error:
+        others = (other for other in readings_of(claim.id, claims) if other is not claim)
+        if fitting := next((other for other in others if _reads(other, instance.inputs)), None):
+            raise InputError(f'these inputs fit "reading": "{fitting.reading}". As {claim.reading}: {error}') from None
+        raise
+    return evaluate_inputs(claim, inputs, instance.expect)
+
+
+def _reads(claim: Claim, data: object) -> bool:
+    try:
+        read_inputs(claim, data)
+    except InputError:
+        return False
+    return True
 
 
 def evaluate_inputs(claim: Claim, inputs: dict[str, object], expect: Expectation | None = None) -> Evaluation:
@@ -83,9 +122,11 @@ def evaluate_inputs(claim: Claim, inputs: dict[str, object], expect: Expectation
     try:
         unmet = unmet_hypotheses(claim, copied(inputs))
         outcome = measured(claim.sides, copied(inputs)).outcome
+    except FaultyLearner as fault:  # the file is sound, and the claim is undecided
+        return Evaluation(claim, outcome_of(fault), unmet, expect)
+    except InputError:
+        raise
     except Exception as error:
-        if isinstance(error, InputError) and not isinstance(error, FaultyLearner):
-            raise
         outcome = outcome_of(error)
         if not is_numerical(error):
             return Evaluation(claim, outcome, unmet, expect)

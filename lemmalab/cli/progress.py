@@ -3,30 +3,61 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.progress import (
+    BarColumn,
+    Progress,
+    ProgressColumn,
+    SpinnerColumn,
+    TaskProgressColumn,
+    TextColumn,
+    TimeElapsedColumn,
+    TimeRemainingColumn,
+)
+
+from lemmalab.report import wording
 
 LOG_EVERY = 30  # seconds
 
 
+def _display(*columns: ProgressColumn) -> Progress:
+    """It leaves no trace, and what a learner prints meanwhile stays on standard output."""
+    console, words = Console(stderr=True), TextColumn("{task.description}", markup=False)
+    return Progress(
+        *columns,
+        words,
+        console=console,
+        transient=True,
+        refresh_per_second=4,
+        redirect_stdout=sys.stdout.isatty(),
+        disable=not console.is_terminal,
+    )
+
+
 @contextmanager
-def progress(total: int, unit: str) -> Iterator[Callable[[int], object]]:
-    count = TextColumn(f"{{task.completed:,.0f}} of {total:,} {unit}")
-    columns, console = (BarColumn(), TaskProgressColumn(), count, TimeRemainingColumn()), Console(stderr=True)
-    bar = Progress(*columns, console=console, transient=True, refresh_per_second=4)
-    task, logged = bar.add_task("", total=total), time.monotonic()
+def progress(total: int, unit: str, *, before: str = "") -> Iterator[Callable[[int], object]]:
+    """before says what happens until the first of them is done."""
+    bar = _display(BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
+    task, logged, done = bar.add_task(before or f"0 of {total:,} {unit}", total=total), time.monotonic(), 0
 
-    def log(done: int) -> None:
-        nonlocal logged
-        bar.advance(task, done)
-        if time.monotonic() > logged + LOG_EVERY:
+    def advance(more: int) -> None:
+        nonlocal logged, done
+        done += more
+        bar.update(task, completed=done, description=(count := f"{done:,} of {total:,} {unit}"))
+        if bar.disable and time.monotonic() > logged + LOG_EVERY:
             logged = time.monotonic()
-            print(f"{bar.tasks[0].completed:,.0f} of {total:,} {unit}", file=sys.stderr, flush=True)
+            print(count, file=sys.stderr, flush=True)
 
-    if console.is_terminal:
-        with bar:
-            yield lambda done: bar.advance(task, done)
-    else:
-        yield log
+    with nullcontext() if bar.disable else bar:
+        yield advance
+
+
+@contextmanager
+def waiting(words: str) -> Iterator[None]:
+    """For work of unknown length."""
+    spinner = _display(SpinnerColumn(), TimeElapsedColumn())
+    spinner.add_task(wording.text(words), total=None)
+    with nullcontext() if spinner.disable else spinner:
+        yield

@@ -3,7 +3,6 @@
 import json
 import math
 import multiprocessing
-import sys
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,9 +11,10 @@ from typing import Any
 import joblib
 import numpy as np
 
-from lemmalab.claims.fields import read_arguments
+from lemmalab.claims.fields import folded, read_arguments
+from lemmalab.cli.complaints import complain
 from lemmalab.cli.progress import progress
-from lemmalab.errors import InputError, suggestion
+from lemmalab.errors import InputError, Unreadable, suggestion
 from lemmalab.mdp import validate
 from lemmalab.mdp.families import FAMILIES
 from lemmalab.report import wording
@@ -49,6 +49,7 @@ MEANINGS = {
     "drift": "of the rank-one updates, between two rebuilds",
 }
 AT_THE_CAP = "\nNearly every Q value was at the cap, so little was learnt. Try a longer run, or a smaller --beta."
+COMPILING = "Compiling, once for each size"
 LARGEST = ("coverage", "variance_error", "bellman_error", "optimism", "gap_gained", "drift")
 
 
@@ -62,8 +63,10 @@ def run_and_show(
         try:
             validate(point.source.stored)
         except InputError as error:
-            print(wording.text(f"warning: {error}, so the papers promise nothing here"), file=sys.stderr)
-    with progress(point.horizon * len(seeds), point.learner.unit) as advance:
+            complain(f"warning: {error}, so the papers promise nothing here")
+    with progress(
+        point.horizon * len(seeds), point.learner.unit, before=COMPILING if point.is_compiled else ""
+    ) as advance:
         runs = _runs(point, seeds, classes, jobs, advance)
     figures, seconds = _figures(runs), sum(run.seconds for run in runs)
     if as_json:
@@ -92,7 +95,7 @@ def _point(name: str, model: str, options: dict[str, str]) -> Point:
 
 def _source(model: str) -> Source:
     family, _, sizes = model.partition(":")
-    if family.strip().casefold() in FAMILIES and not Path(model).is_file():
+    if folded(family).replace("_", "-") in FAMILIES and not Path(model).is_file():
         pairs = [size.partition("=") for size in sizes.split(",") if size.strip()]
         if not all(equals for _, equals, _ in pairs):
             raise InputError(f"--model {model}: sizes are NAME=VALUE with commas between, as in simplex:d=4,H=3")
@@ -102,9 +105,7 @@ def _source(model: str) -> Source:
         return Source.of_family(family, given)
     try:
         return Source.of_file(Path(model), model)
-    except InputError as error:
-        if "cannot be read" not in str(error):
-            raise
+    except Unreadable as error:
         hint = suggestion(family, FAMILIES)
         raise InputError(f"{error}. Give a model file, or a family: {', '.join(FAMILIES)}.{hint}") from None
 
@@ -140,7 +141,8 @@ def _figures(runs: Sequence[LongRun]) -> dict[str, Any]:
     values: dict[str, list[float]] = {}
     for run in runs:
         ratios = {check: entry.ratio for check, entry in run.worst.items()}
-        ratios |= {"optimism": 1 + ratios.pop("shortfall")} if "shortfall" in ratios else {}
+        if "shortfall" in ratios:
+            ratios["optimism"] = 1 + ratios.pop("shortfall")
         for name, value in (run.totals | ratios).items():
             values.setdefault(name, []).append(value)
     return {name: np.array(values[name]) for name in MEANINGS if name in values}
@@ -150,18 +152,25 @@ def _headline(name: str, values: Any) -> float:
     return float(values.max() if name in LARGEST else values.mean())
 
 
+def _row(name: str, values: Any) -> list[str]:
+    value, spread = _headline(name, values), ""
+    if name in LARGEST:
+        spread = "at worst"
+    elif len(values) > 1:
+        half = float(margin(values))
+        spread = f"± {half:,.0f}" if half > 100 else f"± {half:,.2f}"
+    return [name, f"{value:,.1f}" if abs(value) >= 100 else f"{value:.4g}", spread, MEANINGS[name]]
+
+
 def _lines(point: Point, figures: dict[str, Any], seconds: float) -> list[str]:
-    rows, n = [], len(figures["regret"])
-    for name, values in figures.items():
-        value, half = _headline(name, values), float(margin(values))
-        spread = "at worst" if name in LARGEST else f"± {half:,.{0 if half > 100 else 2}f}" * (n > 1)
-        rows.append([name, f"{value:,.1f}" if abs(value) >= 100 else f"{value:.4g}", spread, MEANINGS[name]])
-    runs = f"{n} run{'s' * (n > 1)} of {point.horizon:,} {point.learner.unit}"
-    stood_in = f"The compiled engine agreed with the learner on the first {min(point.horizon, COMPARED):,}."
-    return [
+    n = len(figures["regret"])
+    runs = f"{wording.counted(n, 'run')} of {point.horizon:,} {point.learner.unit}, in {seconds:.2f} s of CPU time."
+    if point.is_compiled:
+        runs += f" The compiled engine agreed with the learner on the first {min(point.horizon, COMPARED):,}."
+    lines = [
         f"{label(point.learner.name, point.options)}, on {label(point.source.name, point.source.arguments)}",
-        f"{runs}, in {seconds:.2f} s of CPU time." + f" {stood_in}" * (point.options.get("engine") == "compiled"),
-        "\nMeans, with 95% intervals:" * (n > 1),
-        *columns(rows, right={1}),
-        *[AT_THE_CAP] * bool(np.mean(figures.get("capped", 0)) > 0.9),
+        runs,
+        "\nMeans, with 95% intervals:" if n > 1 else "",
+        *columns([_row(name, values) for name, values in figures.items()], right={1}),
     ]
+    return [*lines, AT_THE_CAP] if np.mean(figures.get("capped", 0)) > 0.9 else lines

@@ -5,7 +5,7 @@ import reprlib
 from importlib.resources import files
 from pathlib import Path
 
-from lemmalab.errors import InputError
+from lemmalab.errors import InputError, writing
 
 
 def write_starter(name: str, folder: Path) -> Path:
@@ -15,11 +15,10 @@ def write_starter(name: str, folder: Path) -> Path:
     name = name.removeprefix("test_").removesuffix(".py") or name
     file = folder / f"test_{re.sub('[.-]', '_', name)}.py"
     text = files(__package__).joinpath("starter.template").read_text(encoding="utf-8").replace("NAME", name)
-    try:
-        with file.open("x", encoding="utf-8") as starter:
-            starter.write(text)
-    except FileExistsError:
-        raise InputError(f"{file} exists already; choose another name, or move that file") from None
-    except OSError as error:
-        raise InputError(f"{file} cannot be written: {error.strerror}") from None
+    with writing(file, remedy="Go to a folder of your own"):
+        try:
+            with file.open("x", encoding="utf-8") as starter:
+                starter.write(text)
+        except FileExistsError:
+            raise InputError(f"{file} exists already; choose another name, or move that file") from None
     return file

@@ -4,10 +4,11 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from lemmalab.cli.complaints import complain
 from lemmalab.cli.progress import progress
-from lemmalab.errors import InputError
+from lemmalab.errors import writing
 from lemmalab.report import wording
-from lemmalab.report.files import write_atomically
+from lemmalab.report.files import write_together
 from lemmalab.sweeps import contest, tables
 from lemmalab.sweeps.cells import Cells, Store, code_of
 from lemmalab.sweeps.fits import fits
@@ -26,17 +27,11 @@ def sweep_and_show(spec: Path, folder: Path, *, jobs: int | None, dask: str | No
                 store.complete(jobs=jobs, dask=dask, progress=advance)
         return store.cells
 
-    try:
+    with writing(folder):
         files, lines = _contest(sweep, completed) if isinstance(sweep, Contest) else _grid(completed(sweep, "cells"))
-        for name, text in files.items():
-            write_atomically(folder / name, text)
-    except OSError as error:
-        raise InputError(f"{folder} cannot be written: {error.strerror}. Choose another --output") from None
-    print(
-        wording.text(
-            "\n".join([*lines, "", f"Wrote {', '.join(files)} in {folder}"] if files else ["No run finished."])
-        )
-    )
+        write_together(folder, files)
+    closing = [*lines, "", f"Wrote {', '.join(files)} in {folder}"] if files else ["No run finished."]
+    print(wording.text("\n".join(closing)))
     _warn(sweep, stores)
     return any(store.failures for store in stores)
 
@@ -70,10 +65,10 @@ def _contest(sweep: Contest, completed: Callable[[Sweep, str], Cells]) -> tuple[
 def _warn(sweep: Sweep, stores: list[Store]) -> None:
     name = tables.namer(point.columns for point in sweep.points)
     for point, seeds, cause in (failure for store in stores for failure in store.failures):
-        which = f"seed{'s' * (len(seeds) > 1)} {', '.join(map(str, seeds))}"
-        print(wording.text(f"failed, and left out above: {name(point.columns)}, {which}: {cause}"), file=sys.stderr)
+        which = f"{'seed' if len(seeds) == 1 else 'seeds'} {', '.join(map(str, seeds))}"
+        complain(f"failed, and left out above: {name(point.columns)}, {which}: {cause}")
     codes = {name: code_of(point) for name, point in {p.learner.name: p for p in sweep.points}.items()}
     saved = ((point, cell) for store in stores for point, own in store.cells.items() for cell in own)
     if stale := sum(cell.code != codes[point.learner.name] for point, cell in saved):
         warning = f"{stale:,} cells come from another version of the learner's code. A new --output runs them again"
-        print(f"warning: {warning}", file=sys.stderr)
+        complain(f"warning: {warning}")

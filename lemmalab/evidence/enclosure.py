@@ -94,7 +94,7 @@ def _measured(entries: Entries, balls: Balls) -> Measurement:
     if not np.isfinite([lhs, rhs]).all():
         balls.fail(Unsupported("a side is undefined"))
     precision: Precision = "float" if balls.rounded else "exact" if balls.exact else "interval"
-    undecided = f"{balls.bits} bits of precision did not tell the sides apart" * bool((states == "open").any())
+    undecided = f"{balls.bits} bits of precision did not tell the sides apart" if "open" in states else ""
     informative = ~entries.trivial & (states != "blurred")
     agrees = bool(np.isin(states, ["agrees", "blurred"]).any())
     return Measurement(

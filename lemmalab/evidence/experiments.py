@@ -56,16 +56,15 @@ def conduct(claim: Claim, experiment: Experiment, *, profile: str, seed: int) ->
 
 
 def _always(claim: Claim, experiment: Experiment, budget: Profile, seed: int) -> list[Findings]:
-    recheck, search = (
-        Recheck(claim, experiment.inputs, passing_runs=budget.rechecks_runs),
-        Search(claim, experiment, cases=budget.cases, seed=seed),
-    )
+    recheck = Recheck(claim, experiment.inputs, passing_runs=budget.rechecks_runs)
+    search = Search(claim, experiment, cases=budget.cases, seed=seed)
     drawn = replace(found(experiment.name, search.explore(), recheck, experiment), shrink=search.shrink)
     rated = [case for case in drawn.cases if case.reach is not None]
     if not budget.probes or not all(repeats(claim, case) for case in rated[:1] + rated[-2:]):
         return [drawn]
     ends, probes = polish(claim, experiment, drawn.cases, starts=budget.starts, probes=budget.probes, seed=seed)
     # The polish seeks out whatever noise there is, so noise that only it met says nothing about the claim.
+    # Rechecking stops at the first case that stands, which may be one of these, so `found` takes it up again.
     ends = [case for case in settled(ends, recheck) if case.outcome.reason != NOISY]
     if not ends:
         return [drawn]

@@ -81,11 +81,10 @@ def _until_one_stands(cases: Sequence[Case], status: str, recheck: Recheck) -> l
     for i in sorted(range(len(cases)), key=lambda i: len(cases[i].text)):
         if cases[i].status == status:
             cases[i] = recheck(cases[i])
-            standing += cases[i].status == status
-            if standing >= (UNCERTIFIED if status == "violated" else 1) or (
-                cases[i].status == status and is_certified(cases[i])
-            ):
-                break
+            if cases[i].status == status:
+                standing += 1
+                if status != "violated" or standing >= UNCERTIFIED or is_certified(cases[i]):
+                    break
     return cases
 
 

@@ -1,7 +1,6 @@
 """From a claim to one row of the report."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from lemmalab.claims.definition import Claim, Experiment
 from lemmalab.claims.result import PASSES, Necessity, Regime, Result, Unaided
@@ -63,7 +62,7 @@ def _with_stand_ins(decision: Decision, experiments: Sequence[Experiment], cases
     if refused := [case.outcome.reason for case in cases if case.status == "not-run"]:
         return Decision("not-run", refused[0])
     remarks = dict.fromkeys(experiment.stand_in for experiment in experiments if experiment.stand_in)
-    return replace(decision, reason="; ".join([decision.reason, *remarks]))
+    return decision.remarking("; ".join(remarks))
 
 
 def _tightest(findings: Sequence[Findings]) -> Case | None:
@@ -107,6 +106,7 @@ def _result(
         verdict=decision.verdict,
         expected=expected,
         reason=reason,
+        remark=decision.remark,
         certificate=decision.certificate,
         tightness=tightness,
         slack=1 / tightness if tightness and tightness > 1e-300 else None,

@@ -7,6 +7,7 @@ import itertools
 import math
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,7 @@ def prove(claim: Claim, passed: Decision) -> tuple[Decision, list[Findings]]:
     ranges = [range(s.low, s.high + 1) for s in inputs.values() if isinstance(s, Integers)]
     if len(ranges) == len(inputs) and math.prod(r.stop - r.start for r in ranges) <= MAX_EXHAUSTED:
         return _by_exhaustion(claim, [dict(zip(inputs, n, strict=True)) for n in itertools.product(*ranges)])
-    return Decision("holds", f"{passed.reason}; not proved, since {obstacle}"), []
+    return passed.remarking(f"not proved, since {obstacle}"), []
 
 
 def _by_exhaustion(claim: Claim, domain: list[Inputs]) -> tuple[Decision, list[Findings]]:
@@ -58,13 +59,11 @@ def _by_exhaustion(claim: Claim, domain: list[Inputs]) -> tuple[Decision, list[F
     findings = [found(name, [recheck(evaluate(claim, inputs, origin=name)) for inputs in domain], recheck)]
     if (decision := decide(findings)).verdict != "holds":
         return decision, findings
-    if all(repeats(claim, case) for case in findings[0].cases) and all(
-        _is_certain(recheck, inputs) for inputs in domain
-    ):
+    repeatable = all(repeats(claim, case) for case in findings[0].cases)
+    if repeatable and all(_is_certain(recheck, inputs) for inputs in domain):
         return Decision("proved", f"all {len(domain):,} cases of its spaces were evaluated rigorously"), findings
-    return Decision(
-        "holds", f"{decision.reason}, which is all of them; not proved, since some rest on floats"
-    ), findings
+    exhausted = replace(decision, reason=f"{decision.reason}, which is all of them")
+    return exhausted.remarking("not proved, since some rest on floats"), findings
 
 
 def _is_certain(recheck: Recheck, inputs: Inputs) -> bool:

@@ -107,9 +107,8 @@ class Recheck:
             answer = replace(answer, violated=answer.excess > 0)
         if not answer.violated.any():
             return "float" if answer.agrees or answer.undecided else answer.precision, None
-        if isinstance(
-            answer.entries.sides, Truth
-        ):  # it held in floats, so it misses by rounding, and cannot say how far
+        if isinstance(answer.entries.sides, Truth):
+            # It held in floats, so it misses by rounding, and cannot say how far.
             return "float", None if _exceeds(sides, GROSS).any() else answer
         noise = np.maximum(input_noise(measure, inputs, answer), 1e-15 * answer.size)
         return "float", answer if (answer.violated & (answer.excess > MARGIN * noise)).any() else None

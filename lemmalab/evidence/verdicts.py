@@ -1,7 +1,7 @@
 """From what the experiments found to a verdict."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lemmalab.claims.result import Certificate, Verdict
 from lemmalab.evidence.case import Case
@@ -17,6 +17,10 @@ class Decision:
     reason: str
     case: Case | None = None  # the one that shows it
     certificate: Certificate | None = None
+    remark: str = ""  # the end of the reason, where that qualifies the count of cases
+
+    def remarking(self, remark: str) -> "Decision":
+        return replace(self, reason=f"{self.reason}; {remark}", remark="; ".join(filter(None, [self.remark, remark])))
 
 
 def decide(findings: Sequence[Findings], *, waits_for: str = "default") -> Decision:
@@ -69,13 +73,14 @@ def _without_refutation(findings: Sequence[Findings]) -> Decision:
         if informative := sum(found.evidence.informative for found in findings):
             return Decision("vacuous", f"only {informative:,} runs could have failed, too few to test a rate")
         tiny = any(case.status == "trivial" and case.reach is not None for case in seen)
-        return Decision("vacuous", f"none of the {cases:,} cases could have failed{TOO_SMALL * tiny}")
+        return Decision("vacuous", f"none of the {cases:,} cases could have failed{TOO_SMALL if tiny else ''}")
     if violations:
         return Decision("holds", f"violated in {violations:,} of {cases:,} runs, not enough to refute the rate")
-    reason = f"no violation in {cases:,} case{'s' * (cases != 1)}"
+    passed = Decision("holds", f"no violation in {cases:,} {'case' if cases == 1 else 'cases'}")
     if crossed := sum(map(_crossed_in_floats, seen)):
-        reason += f", but in {crossed:,} the sides cross below 1e-9, where floats cannot tell; lemmalab.maths could"
-    return Decision("holds", reason)
+        doubt = f"but in {crossed:,} the sides cross below 1e-9, where floats cannot tell; lemmalab.maths could"
+        return replace(passed, reason=f"{passed.reason}, {doubt}", remark=doubt)
+    return passed
 
 
 def _crossed_in_floats(case: Case) -> bool:

@@ -40,6 +40,7 @@ MIXTURE_ASSUMPTIONS: Assumptions = {
 }
 
 
+@np.errstate(all="ignore")  # a norm that overflows fails its assumption
 def validate(model: LinearMDP | MixtureMDP, *, repaired: bool = True) -> None:
     """Raise a ValueError that names each assumption that the model fails.
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field, PlainValidator
 
-from lemmalab.claims.fields import Count, NonNegative, Positive, Real, read_integer
+from lemmalab.claims.fields import Count, NonNegative, Positive, Real, folded, read_integer
 from lemmalab.errors import InputError
 from lemmalab.maths import MAX_DIMENSION
 from lemmalab.mdp import named
@@ -17,7 +17,7 @@ EACH_RUN = "seed"
 
 
 def _instance(value: object) -> int | str:
-    if str(value).strip().casefold() == EACH_RUN:
+    if folded(value) == EACH_RUN:
         return EACH_RUN
     with suppress(InputError):
         if (number := read_integer(value)) >= 0:

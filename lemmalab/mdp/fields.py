@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 from pydantic import PlainValidator
 
-from lemmalab.claims.fields import Index, Numbers, read_arguments, read_array
+from lemmalab.claims.fields import Index, Numbers, entry, folded, read_arguments, read_array
 from lemmalab.claims.instances import FORMAT, read_json
-from lemmalab.errors import InputError
+from lemmalab.errors import InputError, about
 from lemmalab.maths import Array
 from lemmalab.mdp.models import LinearMDP, MixtureMDP, NearlyLinearMDP
 
@@ -43,14 +43,9 @@ def _mixture(features: Numbers, theta: Numbers, rewards: Numbers, start: Index =
 _BUILDERS: dict[str, Any] = {"linear": _nearly_linear, "mixture": _mixture}
 
 
-def _entry(data: object, name: str) -> Any:
-    entries = data.items() if isinstance(data, dict) else ()
-    return next((value for key, value in entries if key.strip().casefold() == name), None)
-
-
 def _reader(kind: str, build: Any) -> PlainValidator:
     def read(data: object) -> Any:
-        if (given := _entry(data, "kind")) is not None and str(given).strip().casefold() != kind:
+        if (given := entry(data, "kind")) is not None and folded(given) != kind:
             raise InputError(f"kind={given!r} must be {kind!r} for this claim")
         return build(**read_arguments(build, data))
 
@@ -59,21 +54,19 @@ def _reader(kind: str, build: Any) -> PlainValidator:
 
 def read_model(path: Path) -> LinearMDP | MixtureMDP:
     """A file that holds a model alone, or an instance file with one among its inputs."""
-    try:
+    with about(path):
         data = read_json(path, newest=FORMAT)
         for outer in ("inputs", "model"):
-            data = _entry(data, outer) or data
-        if not isinstance(data, dict) or not _entry(data, "features"):
+            data = entry(data, outer) or data
+        if not isinstance(data, dict) or not entry(data, "features"):
             raise InputError(
                 "must hold a 'linear' or 'mixture' model, with `features`, or be an instance file with one"
             )
-        data = {key: value for key, value in data.items() if key.strip().casefold() not in ("format", "note")}
-        kind = str(_entry(data, "kind") or ("linear" if _entry(data, "mu") else "mixture")).strip().casefold()
+        data = {key: value for key, value in data.items() if folded(key) not in ("format", "note")}
+        kind = folded(entry(data, "kind") or ("linear" if entry(data, "mu") else "mixture"))
         if kind not in _BUILDERS:
             raise InputError(f"kind={reprlib.repr(kind)} must be 'linear' or 'mixture'")
         model: LinearMDP | MixtureMDP = _BUILDERS[kind](**read_arguments(_BUILDERS[kind], data))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     return model
 
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from lemmalab.arithmetic.containers import Numeric, holds_numbers
 from lemmalab.claims.comparison import TOLERANCE
-from lemmalab.claims.fields import shape_fault
+from lemmalab.claims.fields import shape_fault, subscripts
 from lemmalab.errors import InputError
 from lemmalab.maths import MAX_DIMENSION, Array, Indices, Value, largest
 
@@ -47,10 +47,11 @@ class LinearMDP(_Sized):
     theta: Array
     start: int = 0
 
+    @np.errstate(all="ignore")  # an overflow is refused below
     def __post_init__(self) -> None:
         _freeze(self, features=("S", "A", "d"), mu=("H", "d", "S"), theta=("H", "d"))
         check_kernel_size(self.H, self.S, self.A, self.S)
-        _check_mdp(self.P, self.r, self.start, ("step", "state", "action"))
+        _check_mdp(self.P, self.r, self.start, names=("features·mu", "features·theta"))
 
     @classmethod
     def tabular(cls, P: ArrayLike, r: ArrayLike, *, start: int = 0) -> "LinearMDP":
@@ -91,10 +92,11 @@ class NearlyLinearMDP(LinearMDP):
     kernel: Array
     rewards: Array
 
+    @np.errstate(all="ignore")
     def __post_init__(self) -> None:
         linear = {"features": ("S", "A", "d"), "mu": ("H", "d", "S"), "theta": ("H", "d")}
         _freeze(self, **linear, kernel=("H", "S", "A", "S"), rewards=("H", "S", "A"))
-        _check_mdp(self.kernel, self.rewards, self.start, ("step", "state", "action"))
+        _check_mdp(self.kernel, self.rewards, self.start, names=("kernel", "rewards"))
 
     @cached_property
     def P(self) -> Array:
@@ -134,9 +136,10 @@ class MixtureMDP(_Sized):
     rewards: Array
     start: int = 0
 
+    @np.errstate(all="ignore")
     def __post_init__(self) -> None:
         _freeze(self, features=("S", "A", "S", "d"), theta=("d",), rewards=("S", "A"))
-        _check_mdp(self.P, self.rewards, self.start, ("state", "action"))
+        _check_mdp(self.P, self.rewards, self.start, names=("features·theta", "rewards"))
 
     @cached_property
     def P(self) -> Array:
@@ -175,7 +178,8 @@ def _arrays(**specified: tuple[ArrayLike, tuple[str, ...]]) -> list[Array]:
         if fault := shape_fault(array.shape, axes, sizes):
             raise InputError(f"{name} {fault}")
         if array.dtype != object and not np.isfinite(array).all():
-            raise InputError(f"{name} holds NaN or infinity; every entry must be finite")
+            place = subscripts(int(np.isfinite(array).argmin()), array.shape)
+            raise InputError(f"{name} holds NaN or infinity at {place}; every entry must be finite")
         arrays.append(_read_only(array))
     return arrays
 
@@ -192,17 +196,18 @@ def _check_dimension(d: int) -> None:
         raise InputError(f"the features have dimension {d:,}; the limit is {MAX_DIMENSION:,}")
 
 
-def _check_mdp(P: Array, r: Array, start: int, axes: tuple[str, ...]) -> None:
-    S, mass = P.shape[-1], P.sum(axis=-1)
-    for rule, values, fault in [
-        ("probabilities must not be negative", P, -P),
-        ("each row of probabilities must sum to 1", mass, np.abs(mass - 1)),
-        ("rewards must lie in [0, 1]", r, np.maximum(-r, r - 1)),
+def _check_mdp(P: Array, r: Array, start: int, *, names: tuple[str, str]) -> None:
+    """names says where the kernel and the rewards come from."""
+    S, mass, axes = P.shape[-1], P.sum(axis=-1), ("step", "state", "action", "next state")[-P.ndim :]
+    for rule, name, values, fault in [
+        ("probabilities must not be negative", names[0], P, -P),
+        ("each row of probabilities must sum to 1", names[0], mass, np.abs(mass - 1)),
+        ("rewards must lie in [0, 1]", names[1], r, np.maximum(-r, r - 1)),
     ]:
         if not fault.max() <= TOLERANCE:
             index = np.unravel_index(fault.argmax(), fault.shape)
-            place = ", ".join(f"{axis} {i}" for axis, i in zip((*axes, "next state"), index, strict=False))
-            hint = '. In a file, "1/3" is a number too' * bool(fault.max() < 1e-3)
-            raise InputError(f"{rule}, but {place} has {values[index]:.12g}{hint}")
+            place = ", ".join(f"{axis} {i}" for axis, i in zip(axes, index, strict=False))
+            hint = '. In a file, "1/3" is a number too' if fault.max() < 1e-3 else ""
+            raise InputError(f"{rule}, but {place} has {values[index]:.12g} in {name}{hint}")
     if not (isinstance(start, int | np.integer) and 0 <= start < S):
         raise InputError(f"start={start!r} must be a state from 0 to {S - 1}")

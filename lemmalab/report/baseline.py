@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, ValidationError
+from pydantic import BaseModel, Field, FiniteFloat
 
-from lemmalab.claims.fields import causes
+from lemmalab.claims.fields import AnyCase, validated
 from lemmalab.claims.instances import read_json
 from lemmalab.claims.result import PASSES, Result
-from lemmalab.errors import InputError
+from lemmalab.errors import InputError, about
 from lemmalab.report import wording
 from lemmalab.report.record import Record
 
@@ -29,7 +29,7 @@ class Row(BaseModel):
 
 class Baseline(BaseModel):
     format: int = FORMAT
-    profile: Annotated[Literal["quick", "default", "deep"], BeforeValidator(lambda word: str(word).strip().casefold())]
+    profile: Annotated[Literal["quick", "default", "deep"], AnyCase]
     seeds: list[int] = Field(min_length=1)
     rows: dict[str, Row]
 
@@ -62,18 +62,15 @@ def baseline_of(records: Sequence[Record]) -> Baseline:
 
 
 def read_baseline(path: Path) -> Baseline:
-    """A baseline file, or a report.json as a baseline of one seed."""
-    try:
+    """A baseline file, or a report.json or its folder as a baseline of one seed."""
+    path = path / "report.json" if path.is_dir() else path
+    with about(path):
         data = read_json(path, newest=FORMAT)
         if isinstance(data, dict) and "results" in data:
-            return baseline_of([Record.model_validate(data)])
+            return baseline_of([validated(Record, data)])
         if not (isinstance(data, dict) and "rows" in data):
             raise InputError("must be a report.json, or a file that `lemmalab baseline` wrote")
-        return Baseline.model_validate(data)
-    except ValidationError as error:
-        raise InputError(f"{path}: {causes(error)}") from None
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        return validated(Baseline, data)
 
 
 @dataclass(frozen=True)
@@ -99,7 +96,7 @@ def difference(old: Baseline, new: Baseline, *, spread: Baseline | None = None) 
                 if _has_moved(*ranges, lent.get(key, (0, 0))):
                     changes.append(f"{name}: {key} {' → '.join(map(_range, ranges))}")
 
-    remarks = [f"{len(changes) or 'No'} change{'s' * (len(changes) != 1)} in {len(names)} shared rows."]
+    remarks = [f"{wording.counted(len(changes), 'change') if changes else 'No changes'} in {len(names)} shared rows."]
     if not comparable:
         remarks.append(f"Only verdicts were compared, since the profiles differ: {old.profile} and {new.profile}.")
     elif spread is None and len(old.seeds) == len(new.seeds) == 1 and old.seeds != new.seeds:
@@ -108,6 +105,13 @@ def difference(old: Baseline, new: Baseline, *, spread: Baseline | None = None) 
         if alone := len(rows.keys() - others.keys()):
             remarks.append(f"Only the {where} side has {alone} more.")
     return Difference(changes, remarks)
+
+
+def difference_of_files(old: Path, new: Path, *, spread: Path | None) -> Difference:
+    before, after = read_baseline(old), read_baseline(new)
+    if not before.rows.keys() & after.rows.keys():
+        raise InputError(f"{old} and {new} have no row in common")
+    return difference(before, after, spread=read_baseline(spread) if spread else None)
 
 
 def _needs_depth(lighter: Row, deeper: Row) -> bool:

@@ -44,7 +44,7 @@ def summary(record: Record, images: Collection[str]) -> str:
 def _opening(record: Record) -> list[str]:
     partial = "**This run is partial:** it stopped before every selected check was judged."
     tally = f"**{wording.tally(record.results)}.** Profile `{record.profile}`, seed {record.seed}."
-    return [tally, *[partial] * record.partial]
+    return [tally, partial] if record.partial else [tally]
 
 
 def _rows(record: Record) -> list[str]:
@@ -109,7 +109,7 @@ def _section(result: Result) -> list[str]:
     header = ["Evidence", "Cases", "Could have failed", "Violations", "Undecided", "Hypotheses unmet", "Tightness"]
     rows = [
         [
-            _escaped(e.name + f" (after {e.probes:,} probes)" * bool(e.probes)),
+            _escaped(f"{e.name} (after {e.probes:,} probes)" if e.probes else e.name),
             *(f"{count:,}" for count in (e.cases, e.informative, e.violations, e.undecided, e.unmet)),
             wording.ratio(e.tightness),
         ]

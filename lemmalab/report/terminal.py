@@ -1,13 +1,13 @@
 """The record as plain text: a table of all rows, and the account of one that fails."""
 
-import re
 from collections.abc import Collection, Sequence
 
-from lemmalab.claims.result import Result
+from lemmalab.claims.result import PASSES, Result
 from lemmalab.report import wording
+from lemmalab.report.formulas import as_text
+from lemmalab.report.record import Record
 
 FEW = 3
-NO_VIOLATION = r"no violation in \S+ cases?"
 
 
 def columns(rows: Sequence[Sequence[str]], *, right: Collection[int] = ()) -> list[str]:
@@ -43,15 +43,22 @@ def notes(results: Sequence[Result]) -> list[str]:
         alike.setdefault(_in_common(result), []).append(result)
     for result in results:
         if (remark := _in_common(result)) and len(group := alike[remark]) > FEW:
-            lines += [f"{len(group)} rows {remark}"] * (result is group[0])
+            if result is group[0]:
+                lines.append(f"{len(group)} rows {remark}")
         elif result.expected and result.counterexample:
             sides = wording.sides(result.counterexample.outcome)
             line = f"{result.id} is false as {result.reading}: {sides} ({result.certificate})"
-            lines.append(line + f"; {wording.unaided(result)}" * bool(result.unaided and not result.unaided.refuted))
-        elif result.expected and not re.fullmatch(NO_VIOLATION, result.reason):
+            only_saved = result.unaided and not result.unaided.refuted
+            lines.append(f"{line}; {wording.unaided(result)}" if only_saved else line)
+        elif result.expected and (result.verdict != "holds" or result.remark or _had_violations(result)):
             lines.append(wording.headline(result))
         lines += [f"{wording.row_name(result)} {line}" for line in _necessities(result)]
     return list(map(wording.text, lines))
+
+
+def _had_violations(result: Result) -> bool:
+    """A claim with a failure rate holds despite a few."""
+    return any(evidence.violations for evidence in result.evidence)
 
 
 def _necessities(result: Result) -> list[str]:
@@ -67,14 +74,29 @@ def _in_common(result: Result) -> str:
         return ""
     if result.erratum and result.verdict == "refuted":
         return f"are false as printed, for one cause: {wording.erratum(result.erratum)}"
-    if result.verdict == "holds" and (remark := re.fullmatch(f"{NO_VIOLATION}; (.*)", result.reason)):
-        return f"hold, where {remark[1]}"
-    return f"are not-run: {result.reason.replace('it is left', 'they are left')}" * (result.verdict == "not-run")
+    if result.verdict == "holds" and result.remark and not _had_violations(result):
+        return f"hold; {result.remark}"
+    if result.verdict == "not-run":
+        return f"are not-run: {result.reason.replace('it is left', 'they are left')}"
+    return ""
+
+
+def standing(record: Record, role: str) -> str:
+    """How the class under test did, apart from the rows that are about the paper alone."""
+    name = f"{record.learners[role].get('class', 'Your class')} as {role}"
+    if not (rows := [result for result in record.results if role in result.learners]):
+        return wording.text(f"{name} was NOT TESTED: no row of this run is about it.")
+    failed = sum(not row.expected for row in rows)
+    passed = sum(row.expected and row.verdict in PASSES for row in rows)
+    line = f"{name}: of {wording.counted(len(rows), 'row')} about it, {failed or 'none'} failed and {passed} passed"
+    if silent := len(rows) - failed - passed:
+        line += f"; {silent} could not judge it"
+    return wording.text(f"{line}.")
 
 
 def failure(result: Result, followers: Sequence[Result] = ()) -> str:
     """The claim, both sides, the smallest input found, a command that replays it, and what broke because of it."""
-    facts = {"source": result.source, "claims": result.statement}
+    facts = {"source": result.source, "claims": as_text(result.statement)}
     if (example := result.counterexample) is not None:
         if example.outcome.lhs is not None:
             facts["sides"] = f"{wording.sides(example.outcome)}; wanted lhs {example.outcome.relation} rhs"

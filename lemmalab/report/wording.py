@@ -37,6 +37,10 @@ def number(value: float | None, digits: int = 4) -> str:
     return "-" if value is None else f"{value + 0.0:.{digits}g}"
 
 
+def counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}" if n == 1 else f"{n:,} {noun}s"
+
+
 def ratio(value: float | None) -> str:
     return f"{value:.3f}" if value is not None and 0.01 <= abs(value) < 100 else number(value, 3)
 
@@ -46,8 +50,9 @@ def tightness_and_slack(result: Result) -> list[str]:
     figures = [result.tightness, result.slack]
     if result.verdict == "refuted" and ratio(result.tightness) == "1.000":
         return [f"{figure:.5f}" if figure else "-" for figure in figures]
-    estimated = result.tightest is not None and result.tightest.outcome.floor is not None
-    return [mark * estimated + ratio(figure) for mark, figure in zip("≤≥", figures, strict=True)]
+    if result.tightest and result.tightest.outcome.floor is not None:
+        return [f"≤{ratio(result.tightness)}", f"≥{ratio(result.slack)}"]
+    return [ratio(figure) for figure in figures]
 
 
 def row_name(result: Result) -> str:
@@ -75,7 +80,7 @@ def tally(results: Sequence[Result]) -> str:
     parts = [
         f"{counts[name]} {'holds' if (name, counts[name]) == ('hold', 1) else name}" for name in order if counts[name]
     ]
-    return f"{len(results)} check{'s' * (len(results) != 1)}: {', '.join(parts)}"
+    return f"{counted(len(results), 'check')}: {', '.join(parts)}"
 
 
 def sides(outcome: Outcome) -> str:
@@ -155,7 +160,7 @@ def chain(bounds: Mapping[str, float]) -> str:
 
 
 def first_sentence(words: str) -> str:
-    return re.split(r"(?<=[.?!]) (?=[A-Z])", " ".join(words.split()), maxsplit=1)[0]
+    return re.split(r"(?<=[.?!]) (?=[A-Z`])", " ".join(words.split()), maxsplit=1)[0]
 
 
 def inputs(example: Example) -> str:

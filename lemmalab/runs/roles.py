@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from lemmalab.claims.fields import folded
 from lemmalab.errors import InputError
 from lemmalab.loading import import_file
 
@@ -23,6 +24,10 @@ _replacements: dict[str, type] = {}
 def learner_class(role: str) -> Any:
     module, name = SHIPPED[role]
     return _replacements.get(role) or getattr(importlib.import_module(module), name)
+
+
+def replaced_roles() -> list[str]:
+    return list(_replacements)
 
 
 @contextmanager
@@ -45,7 +50,7 @@ def load_learners(specifications: Sequence[str]) -> dict[str, type]:
     for specification in specifications:
         role, _, target = specification.partition("=")
         file, _, name = target.rpartition(":")
-        role = role.strip().casefold()
+        role = folded(role).replace("_", "-")
         if role not in SHIPPED or not file:
             raise InputError(f"{specification!r} must be ROLE=FILE:CLASS, where ROLE is {' or '.join(SHIPPED)}")
         if role in classes:

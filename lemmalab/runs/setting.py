@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BeforeValidator
 
 from lemmalab.arithmetic.containers import Numeric
-from lemmalab.claims.fields import Positive
+from lemmalab.claims.fields import AnyCase, Positive
 from lemmalab.errors import CannotJudge, InputError
 from lemmalab.maths import maximum, norm, sqrt
 from lemmalab.mdp import MixtureMDP, diameter
@@ -16,7 +15,7 @@ from lemmalab.mdp.average_reward import communicates
 
 P = 0.05  # the failure probability that the radii are built for
 
-Option = Annotated[Literal["hoeffding", "bernstein"], BeforeValidator(lambda word: str(word).strip().casefold())]
+Option = Annotated[Literal["hoeffding", "bernstein"], AnyCase]
 Ridge = Annotated[Positive | None, "1/B² if left out"]
 Accuracy = Annotated[Positive | None, "1/√steps if left out"]
 

@@ -35,6 +35,7 @@ class Supervision:
     seconds: float | None = None  # for each call of a learner
     hung: dict[type, str] = field(default_factory=dict)
     runs: dict[tuple[type, str], Any] = field(default_factory=dict)
+    asked: set[str] = field(default_factory=set)  # the roles whose learner was wanted, since this was last cleared
 
 
 SUPERVISION = Supervision()
@@ -54,6 +55,7 @@ class Timed:
 def supervised(role: str, key: object, run: Callable[[Any, Callable[..., Any]], T]) -> T:
     """run(cls, build) records the role's learner, in floats. Claims that ask for the same key share the result."""
     cls = learner_class(role)
+    SUPERVISION.asked.add(role)
     departures(role)
     if cls in SUPERVISION.hung:  # once is enough to know, and each time costs the whole limit
         raise FaultyLearner(SUPERVISION.hung[cls])
@@ -109,6 +111,7 @@ def unless_waived(line: str, run: Callable[P, T]) -> Callable[P, T]:
 
     @wraps(run, updated=())
     def following(*args: P.args, **inputs: P.kwargs) -> T:
+        SUPERVISION.asked.add(role)
         if line in (declared := departures(role)):
             raise CannotJudge(f"waived, since the learner departs from {line}: {declared[line]}")
         return run(*args, **inputs)

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import joblib
-from pydantic import BaseModel, ValidationError, model_validator
+from pydantic import BaseModel, model_validator
 
-from lemmalab.claims.fields import causes
+from lemmalab.claims.fields import folded, validated
 from lemmalab.claims.instances import read_json
 from lemmalab.errors import InputError
 from lemmalab.report.files import write_atomically
@@ -72,9 +72,10 @@ class Store:
                 point, seeds = tasks[i]
                 if isinstance(outcome, str):
                     self.failures.append((point, seeds, outcome))
-                for cell in () if isinstance(outcome, str) else outcome:
-                    write_atomically(self._path(point, cell.seed), json.dumps(cell.model_dump()) + "\n")
-                    self._cells[point][cell.seed] = cell
+                else:
+                    for cell in outcome:
+                        write_atomically(self._path(point, cell.seed), json.dumps(cell.model_dump()) + "\n")
+                        self._cells[point][cell.seed] = cell
                 progress(len(seeds))
 
     def _path(self, point: Point, seed: int) -> Path:
@@ -85,10 +86,9 @@ class Store:
         for seed in self.sweep.seeds:
             if (path := self._path(point, seed)).exists():
                 try:
-                    yield seed, Cell.model_validate(read_json(path, newest=FORMAT))
-                except (InputError, ValidationError) as error:
-                    cause = causes(error).lstrip(": ") if isinstance(error, ValidationError) else error
-                    raise InputError(f"{path}: {cause}. If it is damaged, delete it to run that cell again") from None
+                    yield seed, validated(Cell, read_json(path, newest=FORMAT))
+                except InputError as error:
+                    raise InputError(f"{path}: {error}. If it is damaged, delete it to run that cell again") from None
 
 
 def code_of(point: Point) -> str:
@@ -131,7 +131,7 @@ def _client(address: str, jobs: int) -> Any:
     except ImportError:
         raise InputError("--dask needs Dask: in a clone of lemmalab, run pip install '.[dask]'") from None
     connect: Any = distributed.Client
-    if address.strip().casefold() == "local":
+    if folded(address) == "local":
         loopback = {
             "host": "127.0.0.1",
             "dashboard_address": None,

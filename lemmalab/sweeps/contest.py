@@ -89,13 +89,9 @@ class Finding:
 
     @property
     def verdict(self) -> str:
-        return (
-            "reproduced"
-            if self.lead > self.margin
-            else "not reproduced"
-            if -self.lead > self.margin
-            else "within noise"
-        )
+        if abs(self.lead) > self.margin:
+            return "reproduced" if self.lead > 0 else "not reproduced"
+        return "within noise"
 
 
 def findings(contest: Contest, results: Standings) -> Iterator[Finding]:

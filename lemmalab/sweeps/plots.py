@@ -102,13 +102,13 @@ def _figure(panels: int, title: str) -> tuple[Figure, list[Axes]]:
     across = 2 if shown == 4 else min(max(shown, 1), 3)
     down = max(math.ceil(shown / across), 1)
     figure = Figure(figsize=(max(4.6 * across, 6), 4.6 * down), layout="constrained")
-    cut = f" (the first {shown} of {panels} panels)" * (panels > shown)
+    cut = f" (the first {shown} of {panels} panels)" if panels > shown else ""
     figure.suptitle(title + cut if panels else "Nothing to show")
     return figure, [figure.add_subplot(down, across, i + 1) for i in range(shown)]
 
 
 def _finish(ax: Axes, title: str, lines: int) -> None:
-    ax.set_title(title + f" (the first {MAX_LINES} of {lines} lines)" * (lines > MAX_LINES))
+    ax.set_title(f"{title} (the first {MAX_LINES} of {lines} lines)" if lines > MAX_LINES else title)
     ax.set_xscale("log")
     if any(np.isfinite(line.get_ydata()).any() for line in ax.lines):
         ax.set_yscale("log")

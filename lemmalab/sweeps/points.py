@@ -13,12 +13,12 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from lemmalab.claims.fields import Count, one_of, plain, read_arguments
-from lemmalab.errors import CannotJudge, InputError, described
+from lemmalab.errors import CannotJudge, InputError, about, described
 from lemmalab.mdp import LinearMDP, MixtureMDP
 from lemmalab.mdp.families import EACH_RUN, FAMILIES
 from lemmalab.mdp.fields import read_model
 from lemmalab.runs.long.learners import LEARNERS, Learner
-from lemmalab.runs.long.record import MAX_HORIZON, LongRun, Progress
+from lemmalab.runs.long.record import MAX_HORIZON, LongRun, Progress, silent
 
 Horizon = Annotated[Count, Field(le=MAX_HORIZON)]
 
@@ -45,12 +45,9 @@ class Source:
         return self.arguments.get("instance") == EACH_RUN
 
     def build(self, seed: int = 0) -> LinearMDP | MixtureMDP:
-        try:
-            return self.stored or FAMILIES[self.name](
-                **self.arguments | ({"instance": seed} if self.is_drawn_afresh else {})
-            )
-        except InputError as error:
-            raise InputError(f"{label(self.name, self.arguments)}: {error}") from None
+        arguments = self.arguments | {"instance": seed} if self.is_drawn_afresh else self.arguments
+        with about(label(self.name, self.arguments)):
+            return self.stored or FAMILIES[self.name](**arguments)
 
     @cached_property
     def kind(self) -> str:
@@ -81,6 +78,10 @@ class Point:
         return dataclasses.asdict(learner)
 
     @property
+    def is_compiled(self) -> bool:
+        return self.options.get("engine") == "compiled"
+
+    @property
     def identity(self) -> dict[str, Any]:
         """Defaults are left out, so that a release can add an option and still find the cells of the last."""
         learner = {"name": self.learner.name} | _changed(self.options, type(self.learner))
@@ -91,13 +92,13 @@ class Point:
         model, learner = {"model": self.source.name, **self.source.arguments}, {"learner": self.learner.name}
         return model | learner | self.options | {"horizon": self.horizon}
 
-    def run(self, seeds: Sequence[int], progress: Progress = int) -> list[LongRun]:
+    def run(self, seeds: Sequence[int], progress: Progress = silent) -> list[LongRun]:
         try:
             shares = [[seed] for seed in seeds] if self.source.is_drawn_afresh else [list(seeds)]
             runs = (self.learner.run(self.source.build(own[0]), self.horizon, own, progress) for own in shares)
             return [run for own in runs for run in own]
         except CannotJudge as lack:
-            remedy = ". The plain engine runs the learner itself" * (self.options.get("engine") == "compiled")
+            remedy = ". The plain engine runs the learner itself" if self.is_compiled else ""
             raise InputError(f"{lack}{remedy}") from None
         except (ArithmeticError, RuntimeError) as error:  # the planner gave up
             raise InputError(f"the run stopped with {described(error)}") from None
@@ -113,10 +114,8 @@ def label(name: str, settings: Mapping[str, Any]) -> str:
 
 
 def _read(name: str, function: Callable[..., Any], given: Mapping[str, Any]) -> dict[str, Any]:
-    try:
+    with about(name):
         return read_arguments(function, dict(given))
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
 
 
 def _defaults(function: Callable[..., Any]) -> dict[str, Any]:

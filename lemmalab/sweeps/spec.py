@@ -1,5 +1,6 @@
 """Reading a sweep's TOML file."""
 
+import io
 import itertools
 import json
 import math
@@ -12,8 +13,9 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from lemmalab.claims.fields import Count, Index, read_arguments, with_keys
-from lemmalab.errors import InputError, suggestion
+from lemmalab.claims.fields import Count, Index, folded, read_arguments, with_keys
+from lemmalab.claims.instances import check_format, read_bytes
+from lemmalab.errors import InputError, about, suggestion
 from lemmalab.runs.long.learners import Learner
 from lemmalab.sweeps.points import Horizon, Point, Source, read_learner
 
@@ -30,8 +32,6 @@ def _listed(value: object) -> list[Any]:
 
 
 Tables = Annotated[list[dict[str, Any]], BeforeValidator(_listed)]
-
-
 Labels = Annotated[list[str], BeforeValidator(_listed)]
 
 
@@ -72,15 +72,13 @@ class Contest(Sweep):
 
 def read_sweep(path: Path) -> Sweep:
     """Each learner meets every model of its kind, at every horizon."""
-    try:
-        return _sweep(_File(**read_arguments(_File, _toml(path))), path.parent)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    with about(path):
+        data = _toml(read_bytes(path, limit=MAX_BYTES))
+        check_format(data, newest=FORMAT)
+        return _sweep(_File(**read_arguments(_File, data)), path.parent)
 
 
 def _sweep(file: _File, folder: Path) -> Sweep:
-    if file.format > FORMAT:
-        raise InputError(f"has format {file.format}, and this lemmalab reads up to {FORMAT}: upgrade lemmalab")
     sizes = [sum(map(_size, tables)) for tables in (file.model, file.learner)]
     if (cells := math.prod(sizes) * len(file.horizon) * (file.seeds + file.tuning_seeds)) > MAX_CELLS:
         raise InputError(f"its grid has {cells:,} cells; the limit is {MAX_CELLS:,}")
@@ -121,24 +119,18 @@ def _entrants(labels: list[object], tables: list[list[Learner]], *, tuned: bool)
 def _ordering(table: dict[str, Any], entrants: Collection[str]) -> Ordering:
     by_fold, sides = {label.casefold(): label for label in entrants}, read_arguments(Ordering, table)
     for label in (label for side in sides.values() for label in side):
-        if label.strip().casefold() not in by_fold:
+        if folded(label) not in by_fold:
             raise InputError(f"[[ordering]] names {label!r}; use {', '.join(entrants)}.{suggestion(label, entrants)}")
-    return Ordering(**{key: [by_fold[label.strip().casefold()] for label in side] for key, side in sides.items()})
+    return Ordering(**{key: [by_fold[folded(label)] for label in side] for key, side in sides.items()})
 
 
-def _toml(path: Path) -> dict[str, Any]:
+def _toml(content: bytes) -> dict[str, Any]:
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"is larger than the limit of {MAX_BYTES // 2**20} MiB")
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}") from None
+        return tomllib.loads(io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read())
     except UnicodeDecodeError:
         raise InputError("is not UTF-8 text; save it as UTF-8") from None
     except RecursionError:
         raise InputError("is nested too deeply; a value is a number, a word or one list of them") from None
-    except InputError:
-        raise
     except ValueError as error:
         raise InputError(f"is not TOML: {error}") from None
 
@@ -158,7 +150,7 @@ def _expanded(tables: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
 
 def _taken(entry: dict[str, Any], name: str) -> object:
     """Takes a value out of the entry, if it is there."""
-    return next((entry.pop(key) for key in list(entry) if key.strip().casefold() == name), None)
+    return next((entry.pop(key) for key in list(entry) if folded(key) == name), None)
 
 
 def _name(entry: dict[str, Any], what: str) -> object:
@@ -169,7 +161,7 @@ def _name(entry: dict[str, Any], what: str) -> object:
 
 
 def _source(entry: dict[str, Any], folder: Path) -> Source:
-    if not any(key.strip().casefold() == "file" for key in entry):
+    if not any(folded(key) == "file" for key in entry):
         return Source.of_family(_name(entry, "model"), entry)
     file = with_keys(entry, ["file"])["file"]
     if not isinstance(file, str) or "\0" in file:

@@ -58,7 +58,7 @@ def _csv(names: Sequence[str], rows: Iterable[Row]) -> str:
 def _cell(value: object) -> object:
     """A file's name must not reach a spreadsheet as a formula."""
     if isinstance(value, str):
-        return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + wording.text(value)
+        return wording.text(f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value)
     return None if isinstance(value, float) and math.isnan(value) else value
 
 
@@ -111,7 +111,7 @@ def _unless_nan(value: float, form: str) -> str:
 
 
 def _table(header: list[str], rows: list[list[str]], *, text_columns: int) -> list[str]:
-    more = [f"… and {len(rows) - MAX_ROWS_SHOWN:,} more, in the CSV files"] * (len(rows) > MAX_ROWS_SHOWN)
+    more = [f"… and {len(rows) - MAX_ROWS_SHOWN:,} more, in the CSV files"] if len(rows) > MAX_ROWS_SHOWN else []
     return columns([header, *rows[:MAX_ROWS_SHOWN]], right=range(text_columns, len(header))) + more
 
 

@@ -1,34 +1,26 @@
 """A statement's LaTeX as MathML, which browsers typeset with no script or font of ours."""
 
-import html
-import re
 from xml.etree.ElementTree import Element
 
-from latex2mathml.converter import convert_to_element
 from markupsafe import Markup, escape
 
-MAX_LENGTH = 5000
+from lemmalab.report.formulas import parsed, text_of
+
 TAGS = {"mrow", "mi", "mn", "mo", "mtext", "mspace", "mstyle", "mfrac", "msqrt", "mroot", "mpadded"}
 TAGS |= {"msub", "msup", "msubsup", "munder", "mover", "munderover", "mtable", "mtr", "mtd"}
 ATTRIBUTES = {"stretchy", "mathvariant", "width", "accent", "displaystyle", "linethickness", "lspace", "rspace"}
 BREAKS = {"≤", "≥", "=", "⇒", "⟺", "+"}
 
-# The converter garbles sized delimiters, and plain ones read as well.
-SIZES = re.compile(r"\\(?:[bB]igg?[lr]?|textstyle|displaystyle)(?![A-Za-z])")
-FUNCTIONS = re.compile(r"\\(log|ln|exp|det|arg)(?![A-Za-z_^])")  # it sets these with no space about them
-
 
 def typeset(latex: str) -> Markup:
     """In pieces, between which a line may break. What cannot be converted is shown as it was typed."""
     try:
-        if len(latex) > MAX_LENGTH:
-            raise ValueError
-        [row] = convert_to_element(FUNCTIONS.sub(r"\\,\\mathrm{\1}\\,", SIZES.sub(" ", latex)))
         pieces = [Markup()]
-        for node in row:
-            pieces += [Markup()] * (html.unescape(node.text or "") in BREAKS or node.tag == "mtext")
+        for node in parsed(latex):
+            if text_of(node) in BREAKS or node.tag == "mtext":
+                pieces.append(Markup())
             pieces[-1] += _written(node)
-    except Exception:  # the converter's errors have no common class
+    except Exception:
         return Markup("<code>{}</code>").format(latex)
     return Markup().join(Markup('<math displaystyle="true">{}</math>').format(piece) for piece in pieces if piece)
 
@@ -37,9 +29,7 @@ def _written(node: Element) -> Markup:
     """The converter's own writer would let markup in `\\text` through."""
     if node.tag not in TAGS:
         raise ValueError
-    text = html.unescape(node.text or "")
-    if text.startswith("\\") and node.tag != "mtext":  # a command that it does not know
-        raise ValueError
+    text = text_of(node)
     attributes = {name: value for name, value in node.attrib.items() if name in ATTRIBUTES}
     if text in ("|", "‖", "(", ")", "[", "]", "{", "}", "⟨", "⟩", "/"):
         attributes |= {"stretchy": "false", "lspace": "0", "rspace": "0"}

@@ -45,7 +45,8 @@ def layout(root: str, claims: Claims) -> Layout:
         row = max((depth[user] + 1 for user in users[id]), default=0)
         while row < len(rows) and len(rows[row]) == MOST_IN_A_ROW:
             row += 1
-        rows += [[]] * (row == len(rows))
+        if row == len(rows):
+            rows.append([])
         rows[row].append(id)
         depth[id] = row
 

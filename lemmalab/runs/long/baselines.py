@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
-from lemmalab.claims.fields import NonNegative, Positive
+from lemmalab.claims.fields import AnyCase, NonNegative, Positive
 from lemmalab.mdp import MixtureMDP, gain_and_bias, optimal_policy
 from lemmalab.runs.environment import streams
 from lemmalab.runs.long.plain import plain_steps
 from lemmalab.runs.long.record import LongRun, Progress
 
-Plain = Annotated[Literal["plain"], BeforeValidator(lambda word: str(word).strip().casefold())]
+Plain = Annotated[Literal["plain"], AnyCase]
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,11 @@ import json
 from collections.abc import Callable
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator
-
 from lemmalab.arithmetic.number import Unsupported, current
-from lemmalab.claims.fields import plain
+from lemmalab.claims.fields import AnyCase, plain
 from lemmalab.runs.long.record import MAX_HORIZON, LongRun
 
-Engine = Annotated[Literal["plain", "compiled"], BeforeValidator(lambda word: str(word).strip().casefold())]
+Engine = Annotated[Literal["plain", "compiled"], AnyCase]
 
 STAND_IN = "a compiled engine stood in for the learner, with which it agreed on the first thousandth of a run or more"
 RUNS_KEPT = 2000  # of a few kilobytes each

@@ -11,7 +11,7 @@ from lemmalab.mdp import LinearMDP, optimal_q
 from lemmalab.runs.environment import streams
 from lemmalab.runs.long import lsvi_kernel
 from lemmalab.runs.long.lsvi_kernel import CHECKS, RATIO, TOTALS, Arrays
-from lemmalab.runs.long.record import LANES, LongRun, Progress, Worst, by_name, checkpoints, stretches
+from lemmalab.runs.long.record import LANES, LongRun, Progress, Worst, by_name, checkpoints, silent, stretches
 
 RENEWAL = 2**14  # episodes between two rebuilds from the counts
 SMALL_MODEL = 6000  # numbers in a lane, up to which the loop is compiled for the sizes and keeps them on the stack
@@ -26,7 +26,7 @@ def compiled_lsvi(
     beta: float,
     ridge: float = 1.0,
     growth: float = 0.0,
-    progress: Progress = int,
+    progress: Progress = silent,
     unchecked: int = 0,
     with_visits: bool = False,
 ) -> list[LongRun]:
@@ -41,15 +41,12 @@ def compiled_lsvi(
     while left := seeds[len(runs) :]:
         lanes = LANES if sized and len(left) > LANES * 2 / 3 else 1
         batch = Batch(model, left[:lanes], lanes=lanes, sized=sized, beta=beta, ridge=ridge, growth=growth)
-        batch.unchecked, batch.with_visits = unchecked, with_visits
-        runs += batch.run(episodes, progress)
+        runs += batch.run(episodes, progress, unchecked=unchecked, with_visits=with_visits)
     return runs
 
 
 class Batch:
     """Seeds that run in step. Spare lanes play on zeros, and are not read."""
-
-    unchecked, with_visits = 0, False
 
     def __init__(
         self,
@@ -76,7 +73,15 @@ class Batch:
         wished = np.empty((0, 0), np.int64) if wishes is None else np.array(wishes, order="C")
         self._kernel(self._argument, uniforms, wished, first, int(self.model.start), self.radius)
 
-    def run(self, episodes: int, progress: Progress = int, wishes: Indices | None = None) -> list[LongRun]:
+    def run(
+        self,
+        episodes: int,
+        progress: Progress = silent,
+        wishes: Indices | None = None,
+        *,
+        unchecked: int = 0,
+        with_visits: bool = False,
+    ) -> list[LongRun]:
         """Where wishes[k, h] is among the tied actions, it is played."""
         began, times, x, S = time.process_time(), checkpoints(episodes), self.x, self.model.S
         generators = [streams(seed)[0] for seed in self.seeds]
@@ -92,11 +97,11 @@ class Batch:
                 totals, x.totals[...] = totals + x.totals, 0
                 drift = np.maximum(drift, self.renew())
                 progress(n * len(self.seeds))
-            if end == self.unchecked:
+            if end == unchecked:
                 _forget(x.worst)
             capped, Q = x.capped[:S].sum(axis=0) / (end * self.model.r.size), x.Q[:, :, :S].swapaxes(1, 2).copy()
             row = {"capped": capped, "log_det": self.log_det}
-            row |= {"visits": np.moveaxis(x.visits, 0, -1).copy()} if self.with_visits else {}
+            row |= {"visits": np.moveaxis(x.visits, 0, -1).copy()} if with_visits else {}
             rows.append(dict(zip(TOTALS, totals, strict=True)) | row | {"drift": drift, "Q": Q})
         curves = by_name(rows)
         plans: dict[str, Array] = {name: curves.pop(name) for name in ("Q", "visits") if name in curves}

@@ -16,7 +16,7 @@ from lemmalab.mdp import MixtureMDP
 from lemmalab.mdp.average_reward import gain_and_gaps
 from lemmalab.runs.environment import streams
 from lemmalab.runs.long import vtr_kernel
-from lemmalab.runs.long.record import LongRun, Progress, by_name, checkpoints, stretches
+from lemmalab.runs.long.record import LongRun, Progress, by_name, checkpoints, silent, stretches
 from lemmalab.runs.long.vtr_kernel import DOUBLED, MAXIMA, SUMS, Fit, Told
 from lemmalab.runs.setting import P, Setting
 
@@ -77,7 +77,7 @@ class CompiledVTR:
         self.episodes: list[dict[str, Any]] = []
         self.totals, self.maxima, self.drift = dict[str, float](), np.zeros(len(MAXIMA)), 0.0
 
-    def run(self, steps: int, progress: Progress = int) -> LongRun:
+    def run(self, steps: int, progress: Progress = silent) -> LongRun:
         self._compile()
         began, times, rows = time.process_time(), checkpoints(steps), list[dict[str, Any]]()
         self._plan()

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, Protocol
 
 from pydantic import PlainValidator
 
-from lemmalab.claims.fields import NonNegative, Positive, read_number
+from lemmalab.claims.fields import NonNegative, Positive, folded, read_number
 from lemmalab.errors import InputError
 from lemmalab.mdp import LinearMDP, MixtureMDP
 from lemmalab.mdp.average_reward import gain_and_gaps
@@ -48,7 +48,7 @@ class Learner(Protocol):
 
 
 def _radius(value: object) -> float | str:
-    if str(value).strip().casefold() == "theory":
+    if folded(value) == "theory":
         return "theory"
     try:
         if 0 <= (beta := read_number(value)) <= 1e100:

@@ -11,7 +11,7 @@ from lemmalab.maths import Array, Indices
 from lemmalab.mdp import LinearMDP, MixtureMDP, optimal_q
 from lemmalab.mdp.average_reward import gain_and_gaps
 from lemmalab.runs.environment import checked_action, checked_copy, next_state, offered, streams
-from lemmalab.runs.long.record import TIE, LongRun, Progress, by_name, checkpoints, stretches
+from lemmalab.runs.long.record import TIE, LongRun, Progress, by_name, checkpoints, silent, stretches
 
 ENTRIES = 10**5  # of Q, in one stretch of episodes
 OF_AN_EPISODE = ("start", "w", "gain", "center", "gram", "radius", "empty")
@@ -23,7 +23,7 @@ def plain_episodes(
     *,
     episodes: int,
     seed: int,
-    progress: Progress = int,
+    progress: Progress = silent,
     played: Callable[[Indices], object] | None = None,
 ) -> LongRun:
     """The regret is that of each episode's greedy policy, with ties to the first action, if that is what was played.
@@ -89,7 +89,7 @@ def _values(model: LinearMDP, policies: Indices) -> Array:
     return V
 
 
-def plain_steps(learner: Any, model: MixtureMDP, *, steps: int, seed: int, progress: Progress = int) -> LongRun:
+def plain_steps(learner: Any, model: MixtureMDP, *, steps: int, seed: int, progress: Progress = silent) -> LongRun:
     began, times, rng = time.process_time(), checkpoints(steps), streams(seed)[0]
     (gain, gaps), visits, s, A = gain_and_gaps(model), np.zeros((model.S, model.A)), model.start, model.A
     episodes, rows, weights = list[dict[str, Any]](), list[dict[str, Any]](), dict[str, float]()

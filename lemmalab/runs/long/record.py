@@ -18,6 +18,10 @@ TIE = 1e-10  # values of Q this close are equal, as in the plain LSVI-UCB
 Progress = Callable[[int], object]  # is told of each further stretch of episodes or steps, summed over the seeds
 
 
+def silent(_: int) -> None:
+    """The Progress of a run that nobody watches."""
+
+
 @dataclass(frozen=True)
 class Worst:
     """Of all the entries that could have failed a check, the one that came nearest, or went furthest past."""
