@@ -1,12 +1,14 @@
 """Files that a released version wrote still open whole."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
 from lemmalab.claims.discovery import built_in_claims
 from lemmalab.cli.evaluation import evaluate_file
+from lemmalab.cli.sweeping import sweep_and_show
 from lemmalab.report.baseline import read_baseline
 from lemmalab.report.markdown import markdown
 from lemmalab.report.record import Record
@@ -33,3 +35,11 @@ def test_a_baseline_opens_with_every_row():
     stored = json.loads((FOLDER / "baseline.json").read_bytes())
     assert json.loads(read_baseline(FOLDER / "baseline.json").text()) == stored
     assert stored["rows"].keys() <= read_baseline(FOLDER.parents[2] / "reports/baseline.json").rows.keys()
+
+
+def test_a_sweep_finds_its_cells_and_gives_the_same_table(tmp_path, capsys):
+    sweep = FOLDER / "sweep"
+    shutil.copytree(sweep / "stored/cells", tmp_path / "cells")
+    assert not sweep_and_show(sweep / "grid.toml", tmp_path, jobs=1, dask=None)
+    assert "3 cells, of which 3 are saved already" in capsys.readouterr().err
+    assert (tmp_path / "runs.csv").read_text() == (sweep / "stored/runs.csv").read_text()
