@@ -8,13 +8,10 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from lemmalab.claims.fields import Count, Positive
+from lemmalab.claims.fields import Count
 from lemmalab.maths import Array, Value
 
-Steps = Annotated[Count, Field(le=300)]
-Small = Annotated[Count, Field(le=8)]
-Horizon = Annotated[Count, Field(le=10**6)]
-Probability = Annotated[Positive, Field(le=1)]
+Steps = Annotated[Count, Field(le=300)]  # of an exact recursion
 Design = Annotated[Literal["pursue", "explore"], "which direction comes next"]
 
 Moves = tuple[tuple[int, int], ...]  # a step goes up by the first or down by the second, with mean 0

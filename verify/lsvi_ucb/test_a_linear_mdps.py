@@ -17,6 +17,7 @@ from lemmalab.mdp.models import checked_policy
 from lemmalab.mdp.strategies import linear_mdps, nearly
 
 from ..common import drawn, each
+from ..parameters import Vector
 from . import PAPER
 from .policies import ANY_LINEAR, PolicyValues, evaluated, policies
 
@@ -52,7 +53,7 @@ def are_distributions(rows: Array) -> AtMost:
         )
     ],
 )
-def tabular_is_linear(kernel: Annotated[Array, shaped("d", "S")], rewards: Annotated[Array, shaped("d")]) -> AtMost:
+def tabular_is_linear(kernel: Annotated[Array, shaped("d", "S")], rewards: Vector) -> AtMost:
     """Give each state and action a coordinate of its own, and any finite MDP is linear.
 
     The d measures each have mass 1, so ‖μ(S)‖ is √d exactly. That is where the normalisation comes from.
@@ -77,7 +78,6 @@ SIMPLEX: dict[str, Hypothesis] = {
 }
 Features = Annotated[Array, shaped(None, "d")]
 Measures = Annotated[Array, shaped("d", "S")]
-Weights = Annotated[Array, shaped("d")]
 SIMPLEX_STATEMENT = r"\phi(x,a) \in \Delta_d,\ \mu_h^{(i)} \in \Delta_{\mathcal{S}},\ %s \ \text{meet Assumption A}"
 
 
@@ -93,7 +93,7 @@ SIMPLEX_STATEMENT = r"\phi(x,a) \in \Delta_d,\ \mu_h^{(i)} \in \Delta_{\mathcal{
     ),
     experiments=[drawn(on_the_simplex(-1), refine=0)],
 )
-def simplex_features(features: Features, mu: Measures, theta: Weights) -> AtMost:
+def simplex_features(features: Features, mu: Measures, theta: Vector) -> AtMost:
     """A feature is a mixture of d latent factors, each with its own reward and next-state law.
 
     As printed a factor's reward may be negative, which the model forbids: φ = 1 and θ = -1.
@@ -107,7 +107,7 @@ def simplex_features(features: Features, mu: Measures, theta: Weights) -> AtMost
     without={"θ ≥ 0": on_the_simplex(-1)},
     experiments=[drawn(on_the_simplex(0), refine=0)],
 )
-def simplex_features_and_rewards(features: Features, mu: Measures, theta: Weights) -> AtMost:
+def simplex_features_and_rewards(features: Features, mu: Measures, theta: Vector) -> AtMost:
     """A feature is a mixture of d latent factors, each with its own reward in [0, 1] and next-state law."""
     return meets_assumption_a(features, mu, theta)
 

@@ -9,7 +9,7 @@ from lemmalab.mdp.assumptions import ASSUMPTION_A, REPAIRED_ASSUMPTION_A
 from lemmalab.runs.radius import P, iota, squared_noise
 
 from ..common import built, drawn
-from ..martingales import Probability
+from ..parameters import Probability
 from . import PAPER
 from .concentration import STATEMENT, C, noise_at_most, noise_with_constant
 from .experiments import LONG_AT_THE_THEORY_RADIUS, with_a_probability

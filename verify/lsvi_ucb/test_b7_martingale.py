@@ -7,7 +7,8 @@ from lemmalab.claims.result import Erratum
 from lemmalab.maths import exp, log, sqrt
 
 from ..common import drawn
-from ..martingales import Moves, Probability, Small, Steps, worst_tail
+from ..martingales import Moves, Steps, worst_tail
+from ..parameters import Probability, Small
 from . import PAPER
 
 SIZES: dict[str, Input] = {"H": spaces.integers(1, 3), "T": spaces.integers(1, 100)}

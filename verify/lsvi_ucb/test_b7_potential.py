@@ -10,7 +10,7 @@ from lemmalab.maths import Array, Value, log1p, norm, sqrt
 from lemmalab.runs.radius import iota
 
 from ..common import drawn
-from ..martingales import Probability
+from ..parameters import Probability
 from . import PAPER
 from .widths import H_AND_P, LONG, SHORT, short_and_long, widths
 

@@ -11,6 +11,7 @@ from lemmalab.mdp.assumptions import ASSUMPTION_B, REPAIRED_ASSUMPTION_B
 from lemmalab.mdp.strategies import linear_mdps, nearly
 
 from ..common import drawn
+from ..parameters import Vector
 from . import PAPER
 from .normalisation import GAP, STRENGTHENED
 from .policies import ALWAYS_PAYING, PolicyValues, evaluated, on
@@ -87,7 +88,7 @@ def adversarial_noise(
     features: Annotated[Array, shaped("n", "d")],
     ridge: Positive,
     noise: Annotated[Array, shaped("n")],
-    probe: Annotated[Array, shaped("d")],
+    probe: Vector,
 ) -> AtMost:
     """Noise that is chosen against us does not average out. It costs √k widths, where random noise costs a logarithm.
 

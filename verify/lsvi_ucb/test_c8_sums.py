@@ -1,9 +1,6 @@
 """(21), (23) and (24): the sum of the bonuses, when the radius grows."""
 
-from typing import Annotated
-
 import numpy as np
-from pydantic import Field
 
 from lemmalab import AtMost, claim, spaces
 from lemmalab.claims.fields import Count, NonNegative
@@ -11,7 +8,7 @@ from lemmalab.maths import Array, Value, norm, sqrt
 from lemmalab.runs.radius import iota
 
 from ..common import drawn
-from ..martingales import Probability
+from ..parameters import Horizon, Probability
 from . import PAPER
 from .widths import FEATURES, H_AND_P, LONG, SHORT, short_and_long, widths
 
@@ -46,9 +43,7 @@ def cauchy_schwarz(features: Array, betas: Array) -> AtMost:
         )
     ],
 )
-def squared_radii(
-    d: Count, K: Annotated[Count, Field(le=10**6)], zeta: NonNegative, H: Count, p: Probability
-) -> AtMost:
+def squared_radii(d: Count, K: Horizon, zeta: NonNegative, H: Count, p: Probability) -> AtMost:
     """The growing part of the radius sums to ζT, which becomes the regret's linear term. The √2 is spare."""
     bound = sqrt(2) * (d * sqrt(H * K * H * iota(d, H, K, p)) + zeta * K * H * sqrt(d))
     return AtMost(norm(radii(d, H, K, zeta, p)), bound)

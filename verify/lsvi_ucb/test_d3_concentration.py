@@ -13,7 +13,8 @@ from lemmalab.claims.definition import Input
 from lemmalab.claims.fields import Count, Index, Positive
 
 from ..common import drawn
-from ..martingales import Design, Horizon, Probability, Small, self_normalised
+from ..martingales import Design, self_normalised
+from ..parameters import Horizon, Probability, Small
 from . import PAPER
 
 SELF_NORMALISED = (

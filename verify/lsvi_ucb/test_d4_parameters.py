@@ -1,19 +1,15 @@
 """(27) and (28): a value function is fixed by a vector and a matrix, and moves little when they do."""
 
-from typing import Annotated
-
 import numpy as np
 
 from lemmalab import AtMost, claim, spaces
-from lemmalab.claims.fields import Positive, shaped
+from lemmalab.claims.fields import Positive
 from lemmalab.maths import Array, Value, eigenvalues, largest, maximum, minimum, norm, solve, sqrt
 
 from ..common import drawn
+from ..parameters import Matrix, Vector
 from . import PAPER
 from .widths import LONG, SHORT
-
-Vector = Annotated[Array, shaped("d")]
-Matrix = Annotated[Array, shaped("d", "d")]
 
 
 @claim(

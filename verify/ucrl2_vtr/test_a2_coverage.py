@@ -14,7 +14,7 @@ from lemmalab.maths import Value, log, sqrt
 from lemmalab.mdp.assumptions import MIXTURE_ASSUMPTIONS
 
 from ..common import drawn
-from ..martingales import Probability
+from ..parameters import Probability
 from . import PAPER
 from .long_runs import OF_OPTION_1, Long, long_run
 from .planning import distance

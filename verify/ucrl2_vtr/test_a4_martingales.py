@@ -10,7 +10,8 @@ from lemmalab.claims.fields import Index, Positive
 from lemmalab.maths import log, sqrt
 
 from ..common import drawn
-from ..martingales import Design, Horizon, Probability, Small, Steps, self_normalised, worst_tail
+from ..martingales import Design, Steps, self_normalised, worst_tail
+from ..parameters import Horizon, Probability, Small
 from . import PAPER
 
 

@@ -1,17 +1,13 @@
 """Lemma A.6: what a stale Gram matrix costs."""
 
-from typing import Annotated
-
 import numpy as np
 
 from lemmalab import AtMost, Equal, claim, spaces
 from lemmalab.claims.definition import Experiment
-from lemmalab.claims.fields import shaped
-from lemmalab.maths import Array, eigenvalues, exp, logdet, sqrt
+from lemmalab.maths import eigenvalues, exp, logdet, sqrt
 
+from ..parameters import Matrix, Vector
 from . import PAPER
-
-Matrix = Annotated[Array, shaped("d", "d")]
 
 ORDERED = "A ⪰ B"
 
@@ -39,7 +35,7 @@ ORDERED = "A ⪰ B"
         )
     ],
 )
-def ordered_norms(larger: Matrix, smaller: Matrix, x: Annotated[Array, shaped("d")]) -> AtMost:
+def ordered_norms(larger: Matrix, smaller: Matrix, x: Vector) -> AtMost:
     """If no direction has shrunk, none can have grown by more than the whole volume has.
 
     So while the determinant has not doubled, an old Gram matrix is within √2 of the current one, and the learner need

@@ -4,21 +4,19 @@ import math
 from typing import Annotated
 
 import numpy as np
-from pydantic import Field
 
 from lemmalab import AtMost, Equal, claim, spaces
 from lemmalab.claims.definition import Experiment, Hypothesis, Input
-from lemmalab.claims.fields import Count, NonNegative, shaped
+from lemmalab.claims.fields import NonNegative, shaped
 from lemmalab.claims.result import Erratum
 from lemmalab.maths import Array
 
 from ..common import drawn
-from ..martingales import Probability
+from ..parameters import Horizon, Probability
 from . import PAPER
 from .visits import visits
 
 Tilts = Annotated[Array, shaped(None)]
-Steps = Annotated[Count, Field(le=10**6)]
 
 VALID: dict[str, Hypothesis] = {
     "Δ ≤ 1 - δ, and each tilt lies in [-1, 1]": lambda delta, gap, tilts: AtMost([gap + delta, *np.abs(tilts)], 1),
@@ -45,7 +43,7 @@ def learners(largest_delta: float) -> list[Experiment]:
     ),
     experiments=learners(0.99),
 )
-def flow_balance(delta: Probability, gap: NonNegative, tilts: Tilts, steps: Steps) -> Equal:
+def flow_balance(delta: Probability, gap: NonNegative, tilts: Tilts, steps: Horizon) -> Equal:
     """What flows into state 1 flows out again, but for the last step."""
     seen = visits(delta, gap, tilts, steps)
     return Equal(seen.N1 + seen.psi, seen.N0 + seen.tilted / delta)
@@ -59,7 +57,7 @@ def flow_balance(delta: Probability, gap: NonNegative, tilts: Tilts, steps: Step
     uses=["vtr.eqD9"],
     experiments=learners(0.99),
 )
-def visits_to_the_good_state(delta: Probability, gap: NonNegative, tilts: Tilts, steps: Steps) -> AtMost:
+def visits_to_the_good_state(delta: Probability, gap: NonNegative, tilts: Tilts, steps: Horizon) -> AtMost:
     """A learner is in the paying state half the time, and more only as far as its actions agree with θ."""
     seen = visits(delta, gap, tilts, steps)
     return AtMost(seen.N1, steps / 2 + seen.tilted / (2 * delta))
@@ -78,7 +76,7 @@ def visits_to_the_good_state(delta: Probability, gap: NonNegative, tilts: Tilts,
     ),
     experiments=learners(0.99),
 )
-def visits_to_the_poor_state(delta: Probability, gap: NonNegative, tilts: Tilts, steps: Steps) -> AtMost:
+def visits_to_the_poor_state(delta: Probability, gap: NonNegative, tilts: Tilts, steps: Horizon) -> AtMost:
     """With δ above 5/6 the hypotheses allow T = 1, and the one step is spent in state 0."""
     return AtMost(visits(delta, gap, tilts, steps).N0, 4 * steps / 5)
 
@@ -90,7 +88,7 @@ def visits_to_the_poor_state(delta: Probability, gap: NonNegative, tilts: Tilts,
     experiments=learners(1 / 3),
 )
 def visits_to_the_poor_state_of_a_slow_chain(
-    delta: Probability, gap: NonNegative, tilts: Tilts, steps: Steps
+    delta: Probability, gap: NonNegative, tilts: Tilts, steps: Horizon
 ) -> AtMost:
     """Even the worst action leaves state 0 half as readily as state 1 is left, so state 1 gets its share."""
     return AtMost(visits(delta, gap, tilts, steps).N0, 4 * steps / 5)

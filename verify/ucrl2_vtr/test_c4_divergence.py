@@ -35,7 +35,7 @@ BEST_POLICIES = drawn(
     refine=0,
 )
 
-Probability = Annotated[Positive, Field(lt=1)]
+Bias = Annotated[Positive, Field(lt=1)]
 
 COINS: dict[str, Hypothesis] = {
     "δ ≤ 1/2": lambda delta: AtMost(delta, 1 / 2),
@@ -74,7 +74,7 @@ STATEMENT = r"\mathrm{KL}(\delta \,\|\, \delta + \epsilon) \le 2\epsilon^2/\delt
     ),
     experiments=coins(lowest=-0.999),
 )
-def two_coins(delta: Probability, epsilon: Real) -> AtMost:
+def two_coins(delta: Bias, epsilon: Real) -> AtMost:
     """Coins whose biases differ by ε take about δ/ε² tosses to tell apart.
 
     That fails for ε near -δ: the second coin then almost never lands heads, so a single head tells them apart, and
@@ -89,7 +89,7 @@ def two_coins(delta: Probability, epsilon: Real) -> AtMost:
     without={"-δ/√2 ≤ ε": two_coins.experiments[0].inputs},
     experiments=coins(lowest=-1 / math.sqrt(2)),
 )
-def two_coins_neither_too_rare(delta: Probability, epsilon: Real) -> AtMost:
+def two_coins_neither_too_rare(delta: Bias, epsilon: Real) -> AtMost:
     """Coins whose biases differ by ε take about δ/ε² tosses to tell apart, if neither bias is far below the other.
 
     The limit -δ/√2 is the one that makes the bound true in bits as well as in nats.
