@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from lemmalab import AtMost
+from lemmalab import AtMost, spaces
 from lemmalab.claims.definition import Experiment, Input
+from lemmalab.claims.result import Regime
 from lemmalab.maths import Value, largest
+
+SEEDS = spaces.integers(0, 2**16)
 
 
 def drawn(inputs: Mapping[str, Input], *, name: str = "drawn inputs", **options: Any) -> Experiment:
@@ -17,10 +20,27 @@ def drawn(inputs: Mapping[str, Input], *, name: str = "drawn inputs", **options:
     return replace(Experiment(name, inputs, effort=0.2, refine=0.03, in_quick=0), **options)
 
 
-def built(name: str, *, deep_only: bool = False, **inputs: object) -> Experiment:
+def fixed(**values: object) -> dict[str, Input]:
+    """Inputs that are the same in every case."""
+    return {name: st.just(value) for name, value in values.items()}
+
+
+def built(
+    name: str, *, regime: Regime | None = None, in_quick: float = 0, deep_only: bool = False, **inputs: Any
+) -> Experiment:
     """One instance, made for the purpose."""
-    fixed = {key: st.just(value) for key, value in inputs.items()}
-    return Experiment(name, fixed, refine=0, shared=True, in_quick=0, deep_only=deep_only)
+    return Experiment(
+        name, fixed(**inputs), regime=regime, refine=0, shared=True, in_quick=in_quick, deep_only=deep_only
+    )
+
+
+def unrefined(name: str, inputs: Mapping[str, Input], *, effort: float, **options: Any) -> Experiment:
+    """Cases that claims share, with no search beyond them, so that one run of a learner serves them all."""
+    return Experiment(name, inputs, effort=effort, refine=0, shared=True, **options)
+
+
+def all_with(experiments: Sequence[Experiment], **changes: Any) -> list[Experiment]:
+    return [replace(experiment, **changes) for experiment in experiments]
 
 
 def each(*conditions: tuple[Value, Value]) -> AtMost:

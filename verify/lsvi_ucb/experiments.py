@@ -16,6 +16,7 @@ from lemmalab.mdp.strategies import linear_mdps
 from lemmalab.runs.long.cases import STAND_IN
 from lemmalab.runs.radius import P, theory_growth, theory_radius
 
+from ..common import SEEDS, all_with, fixed, unrefined
 from .long_runs import Long, compile_together
 from .radii import CALIBRATED_EPISODES, NAMED_MODELS, calibrated_radius, first_uncapped_horizon
 from .runs import Run
@@ -27,10 +28,10 @@ SMALL_RADIUS_RUNS: dict[str, Input] = {
     "ridge": st.one_of(st.just(1.0), spaces.reals(0.1, 10, log=True).strategy),
     "growth": st.sampled_from([0.0, 0.0, 0.1]),
     "episodes": spaces.integers(2, 40),
-    "seed": spaces.integers(0, 2**16),
+    "seed": SEEDS,
 }
 
-AT_SMALL_RADII = Experiment("runs at small radii", SMALL_RADIUS_RUNS, effort=0.5, refine=0, shared=True)
+AT_SMALL_RADII = unrefined("runs at small radii", SMALL_RADIUS_RUNS, effort=0.5)
 
 # Remark C.1 of Wu, Zhou and Gu makes their hard instance a linear MDP.
 HARD_INSTANCES = st.builds(
@@ -77,28 +78,31 @@ SHORT_AT_THE_THEORY_RADIUS = Experiment(
 
 def two_factors(shares: list[list[float]], *, angle: float) -> LinearMDP:
     """d = H = 2. An action draws on the factor that pays with this share, so the worst policy loses nearly all."""
-    good, turn = np.array(shares), np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+    good = np.array(shares)
+    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     mu = np.array([[[0.7, 0.2, 0.1], [0.1, 0.3, 0.6]], [[0.2, 0.3, 0.5], [0.4, 0.4, 0.2]]])
-    return LinearMDP(np.stack([good, 1 - good], axis=-1) @ turn, turn.T @ mu, np.array([[0.98, 0], [0.97, 0]]) @ turn)
+    theta = np.array([[0.98, 0], [0.97, 0]])
+    return LinearMDP(np.stack([good, 1 - good], axis=-1) @ turn, turn.T @ mu, theta @ turn)
 
 
 def four_factors() -> LinearMDP:
-    """d = 4, H = 3, S = 6 and A = 3. Action a draws mostly on factor a, and factor 0 pays nothing."""
+    """d = 4, H = 3, S = 6 and A = 3. Each action draws mostly on one factor, and factor 0 pays nothing."""
     s, a, i = np.indices((6, 3, 4))
-    features = 60.0 * (i == a + (a == 2) * (s % 2)) + (s + 2 * a + i) % 3
+    favourite = np.where(a == 2, 2 + s % 2, a)
+    features = np.where(i == favourite, 60.0, 0.0) + (s + 2 * a + i) % 3
     mu = 1.0 + np.einsum("h,i,t->hit", [1, 2, 3], [1, 2, 3, 4], [1, 2, 3, 4, 5, 6]) % 7
     theta = np.array([[0, 0.5, 0.98, 0.9], [0, 0.8, 0.92, 0.98], [0, 0.3, 0.98, 0.96]])
     return LinearMDP(features / features.sum(-1, keepdims=True), mu / mu.sum(-1, keepdims=True), theta)
 
 
-def compiled(name: str, model: LinearMDP, episodes: int, *, effort: float, deep_only: bool = False) -> Experiment:
+def compiled(name: str, model: LinearMDP, episodes: int, *, deep_only: bool = False) -> Experiment:
+    """Sixteen runs at the theory's radius, in the lightest profile that has them."""
     beta = theory_radius(model.d, model.H, episodes, zeta=model.zeta)
-    inputs = {"model": model, "episodes": episodes, "beta": beta, "engine": "compiled"}
     return Experiment(
         f"{episodes:,} compiled episodes, {name}",
-        {key: st.just(value) for key, value in inputs.items()},
+        fixed(model=model, episodes=episodes, beta=beta, engine="compiled"),
         regime="theory",
-        effort=effort,
+        effort=0.0053 if deep_only else 0.053,
         refine=0,
         failure_rate=P / 2,
         shared=True,
@@ -112,19 +116,19 @@ def compiled(name: str, model: LinearMDP, episodes: int, *, effort: float, deep_
 # Ties go to the first action, which is the worst one in the first and the last model.
 LARGE_GAPS = two_factors([[0, 0.5, 1], [0.05, 0.6, 0.9], [0.02, 1, 0.4]], angle=0)
 LONG_AT_THE_THEORY_RADIUS = [
-    compiled("d = H = 2", LARGE_GAPS, 3 * 10**6, effort=0.053),
+    compiled("d = H = 2", LARGE_GAPS, 3 * 10**6),
     compiled(
         "d = H = 2, signed features and small gaps",
         two_factors([[0.9, 0.95, 0.02], [1, 0, 0.97], [0.05, 0.8, 0.85]], angle=2),
         3 * 10**6,
-        effort=0.053,
     ),
-    compiled("d = 4, H = 3", four_factors(), 5 * 10**7, effort=0.0053, deep_only=True),
+    compiled("d = 4, H = 3", four_factors(), 5 * 10**7, deep_only=True),
 ]
+WITH_AZUMA = all_with(LONG_AT_THE_THEORY_RADIUS, failure_rate=P)  # its event takes the other p/2
 AT_THE_THEORY_RADIUS = [
     SHORT_AT_THE_THEORY_RADIUS,
     *LONG_AT_THE_THEORY_RADIUS,
-    compiled("the hard instance", NAMED_MODELS["hard instance"], 10**6, effort=0.0053, deep_only=True),
+    compiled("the hard instance", NAMED_MODELS["hard instance"], 10**6, deep_only=True),
 ]
 
 
@@ -135,8 +139,8 @@ def misspecified(share: float) -> LinearMDP:
 
 
 MISSPECIFIED = [
-    compiled("d = H = 2, ζ = 0.009", misspecified(0.005), 2 * 10**5, effort=0.053),
-    compiled("d = H = 2, ζ = 0.0009", misspecified(0.0005), 4 * 10**6, effort=0.0053, deep_only=True),
+    compiled("d = H = 2, ζ = 0.009", misspecified(0.005), 2 * 10**5),
+    compiled("d = H = 2, ζ = 0.0009", misspecified(0.0005), 4 * 10**6, deep_only=True),
 ]
 BOUNDED_VALUES: dict[str, Hypothesis] = {
     **REPAIRED_ASSUMPTION_B,
@@ -159,7 +163,7 @@ def calibrated(lemma: str) -> list[Experiment]:
             effort=0.16,
             refine=0,
             failure_rate=P,
-            in_quick=float(lemma == "optimism" or name == "hard instance"),
+            in_quick=1 if lemma == "optimism" or name == "hard instance" else 0,
             shared=True,
         )
         for name, model in NAMED_MODELS.items()

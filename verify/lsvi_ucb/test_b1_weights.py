@@ -1,7 +1,5 @@
 """Lemmas B.1 and B.2: the weights are bounded."""
 
-from dataclasses import replace
-
 import numpy as np
 from hypothesis import strategies as st
 
@@ -94,7 +92,7 @@ def targets_are_bounded(plans: Replay) -> AtMost:
     hypotheses={**ASSUMPTION_A, **LIKELY},
     erratum=GAP,
     run=replayed,
-    experiments=[replace(built("a value far below zero", **far_below_zero(10**4)), regime="theory")],
+    experiments=[built("a value far below zero", regime="theory", **far_below_zero(10**4))],
 )
 def regression_targets(plans: Replay) -> AtMost:
     """Values are capped above, but nothing stops them from below. Here a fit is extended to far below zero."""

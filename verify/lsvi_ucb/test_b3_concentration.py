@@ -1,7 +1,5 @@
 """Lemma B.3: the regression's noise is small, although the values that it is made of depend on the same data."""
 
-from dataclasses import replace
-
 from lemmalab import AtMost, claim, spaces
 from lemmalab.claims.fields import Count, NonNegative
 from lemmalab.maths import log1p, sqrt
@@ -31,7 +29,7 @@ EXPLICIT = (
     uses=["lsvi.B2", "lsvi.D4", "lsvi.D6"],
     erratum=GAP,
     run=replayed,
-    experiments=[replace(built("a value far below zero", **far_below_zero(10**5)), regime="theory")],
+    experiments=[built("a value far below zero", regime="theory", **far_below_zero(10**5))],
 )
 def explicit_noise_bound(plans: Replay) -> AtMost:
     """Lemma D.4 is for values of size at most H, and the learner's may be far below -H."""

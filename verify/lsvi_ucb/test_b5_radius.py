@@ -1,11 +1,9 @@
 """The price of the constant: one model, from a radius that is far too small up to the theory's."""
 
-from hypothesis import strategies as st
-
-from lemmalab import AtMost, claim, spaces
+from lemmalab import AtMost, claim
 from lemmalab.runs.radius import theory_radius
 
-from ..common import drawn
+from ..common import SEEDS, drawn, fixed
 from . import PAPER
 from .long_runs import Long, reference_run
 from .radii import NAMED_MODELS
@@ -22,12 +20,7 @@ RADII = [0.02, 0.1, 0.5, 1.0, 2.0, 3.0, 4.0, 6.0, 12.0, 24.0, 64.0, round(theory
     run=reference_run,
     experiments=[
         drawn(
-            {
-                "model": st.just(LOCK),
-                "episodes": st.just(EPISODES),
-                "beta": st.just(beta),
-                "seed": spaces.integers(0, 2**16),
-            },
+            fixed(model=LOCK, episodes=EPISODES, beta=beta) | {"seed": SEEDS},
             name=f"a combination lock at β = {beta:g}",
             regime="calibrated",
             effort=0.04,

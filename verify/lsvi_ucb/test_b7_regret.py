@@ -1,20 +1,15 @@
 """(15) and Theorem 3.1: false as printed, and true with the constants that the repaired proof supports."""
 
-from dataclasses import replace
-
 from lemmalab import AtMost, Equal, claim, spaces
 from lemmalab.claims.fields import Count, Positive
 from lemmalab.mdp.assumptions import REPAIRED_ASSUMPTION_A
 from lemmalab.mdp.named import trap
-from lemmalab.runs.radius import P
 
 from ..common import drawn, links
 from . import PAPER, bounds
-from .experiments import LONG_AT_THE_THEORY_RADIUS
+from .experiments import LONG_AT_THE_THEORY_RADIUS, WITH_AZUMA
 from .long_runs import Long, long_run, reference_run
 from .normalisation import GAP, IN_THE_TRAP, STRENGTHENED, TRAPS_FOR_ANY_CONSTANT, TRAPS_FOR_ANY_RADIUS, Stuck, stuck
-
-WITH_AZUMA = [replace(experiment, failure_rate=P) for experiment in LONG_AT_THE_THEORY_RADIUS]
 
 
 def in_the_trap(tilt: Positive, episodes: Count, beta: Positive) -> Long:

@@ -1,7 +1,6 @@
 """The remark that turns Theorem 3.1 into a sample complexity."""
 
 import math
-from dataclasses import replace
 
 from lemmalab import AtMost, claim
 from lemmalab.claims.definition import Experiment
@@ -9,10 +8,10 @@ from lemmalab.claims.fields import Count, Positive
 from lemmalab.claims.result import Erratum
 from lemmalab.maths import Value, maximum, minimum, sqrt
 from lemmalab.mdp.assumptions import REPAIRED_ASSUMPTION_A
-from lemmalab.runs.radius import P, iota, theory_radius
+from lemmalab.runs.radius import iota, theory_radius
 
 from . import PAPER, bounds
-from .experiments import LONG_AT_THE_THEORY_RADIUS
+from .experiments import WITH_AZUMA
 from .long_runs import Long, long_run
 from .normalisation import STRENGTHENED
 
@@ -81,7 +80,7 @@ def one_h_short(d: Count, H: Count, episodes: Count, constant: Positive) -> AtMo
     ),
     hypotheses=REPAIRED_ASSUMPTION_A,
     run=long_run,
-    experiments=[replace(experiment, failure_rate=P) for experiment in LONG_AT_THE_THEORY_RADIUS],
+    experiments=WITH_AZUMA,
 )
 def sample_complexity(run: Long) -> AtMost:
     """A random episode's policy loses the regret over K on average, so it is 2ε-optimal at least half the time.

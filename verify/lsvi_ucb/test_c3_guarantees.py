@@ -8,13 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from lemmalab import AtMost, claim, spaces
-from lemmalab.claims.definition import Experiment
 from lemmalab.claims.result import Erratum
 from lemmalab.mdp.assumptions import ASSUMPTION_B
 from lemmalab.mdp.models import NearlyLinearMDP
 from lemmalab.mdp.strategies import linear_mdps, nearly
 
-from ..common import built
+from ..common import all_with, built, unrefined
 from . import PAPER
 from .concentration import STATEMENT, C, noise_with_constant
 from .experiments import BOUNDED_VALUES, MISSPECIFIED, SMALL_RADIUS_RUNS, with_a_probability
@@ -51,7 +50,9 @@ def concentration_as_printed(plans: Replay) -> AtMost:
 @concentration_as_printed.repaired(
     source=f"{PAPER}, Lemma C.3, {STRENGTHENED}",
     statement=STATEMENT + rf" \le {C}\,dH\sqrt\chi,\ \text{{with probability }} 1 - p/2",
-    **ON_LONG_RUNS | {"experiments": [replace(e, vacuous="the values' span bounds the noise") for e in MISSPECIFIED]},
+    hypotheses=BOUNDED_VALUES,
+    run=misspecified_run,
+    experiments=all_with(MISSPECIFIED, vacuous="the values' span bounds the noise"),
 )
 def concentration_when_misspecified(run: Long) -> AtMost:
     """The noise is measured against the true kernel, so it is a martingale whether or not the model is linear.
@@ -159,12 +160,10 @@ def dropped_bias(plans: Replay) -> AtMost:
     uses=["lsvi.alg1.q", "lsvi.alg1.greedy"],
     run=nearly_linear_run,
     experiments=[
-        Experiment(
+        unrefined(
             "misspecified runs",
             SMALL_RADIUS_RUNS | {"model": nearly(linear_mdps()), "beta": spaces.reals(0.05, 3, log=True)},
             effort=0.15,
-            refine=0,
-            shared=True,
             in_quick=0,
         )
     ],

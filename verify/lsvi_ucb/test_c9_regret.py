@@ -1,19 +1,17 @@
 """(19) and Theorem 3.2. As printed they fail in the trap, which is linear, so ζ = 0."""
 
-from dataclasses import replace
-
 from lemmalab import AtMost, claim
 from lemmalab.runs.radius import P
 
-from ..common import links
+from ..common import all_with, links
 from . import PAPER, bounds
 from .experiments import BOUNDED_VALUES, MISSPECIFIED
 from .long_runs import Long, misspecified_run
 from .normalisation import GAP, IN_THE_TRAP, STRENGTHENED, TRAPS_FOR_ANY_CONSTANT, TRAPS_FOR_ANY_RADIUS, Stuck, stuck
 
 TOO_SHORT = "the bound is above the worst policy's regret until the deep profile's horizon"
-RUNS = [replace(experiment, vacuous=TOO_SHORT) for experiment in MISSPECIFIED]
-WITH_AZUMA = [replace(experiment, failure_rate=P) for experiment in RUNS]
+RUNS = all_with(MISSPECIFIED, vacuous=TOO_SHORT)
+WITH_AZUMA = all_with(RUNS, failure_rate=P)
 DECOMPOSITION = (
     r"\mathrm{Regret}(K) \le \sum_{k,h} \zeta_{h+1}^k + 2\sum_{k,h} \beta_k \|\phi_h^k\|_{(\Lambda_h^k)^{-1}}"
     r" + %sHT\zeta"

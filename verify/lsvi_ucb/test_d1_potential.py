@@ -10,6 +10,7 @@ from lemmalab.claims.definition import Experiment, Hypothesis, Input
 from lemmalab.claims.fields import Positive, Real
 from lemmalab.maths import Array, eigenvalues, inverse_norm, largest_norm, log1p, logdet
 
+from ..common import unrefined
 from . import PAPER
 from .experiments import SMALL_RADIUS_RUNS
 from .runs import lsvi_ucb_run
@@ -49,7 +50,7 @@ ONE_STEP_OF_A_RUN = SMALL_RADIUS_RUNS | {"step": lambda model: spaces.integers(0
             refine=0.1,
             in_quick=0.75,
         ),
-        Experiment("features of runs", ONE_STEP_OF_A_RUN, derive=features_and_ridge, effort=0.2, refine=0, shared=True),
+        unrefined("features of runs", ONE_STEP_OF_A_RUN, derive=features_and_ridge, effort=0.2),
     ],
 )
 def leverages(features: Array, ridge: Positive) -> AtMost:
@@ -66,10 +67,8 @@ SEQUENCES: dict[str, Input] = {
     "features": spaces.vector_sequences(dimension="d", max_norm=1),
     "gram0": spaces.definite_matrices(dimension="d", min_eigenvalue=1),
 }
-DRAWN = Experiment("drawn inputs", SEQUENCES, effort=0.4, refine=0.05, shared=True, in_quick=1)
-ON_RUNS = Experiment(
-    "features of runs", ONE_STEP_OF_A_RUN, derive=features_and_identity, effort=0.2, refine=0, shared=True
-)
+DRAWN = Experiment("drawn inputs", SEQUENCES, effort=0.4, refine=0.05, shared=True)
+ON_RUNS = unrefined("features of runs", ONE_STEP_OF_A_RUN, derive=features_and_identity, effort=0.2)
 NORMALISED: dict[str, Hypothesis] = {
     "‖φ_t‖ ≤ 1": lambda features: AtMost(largest_norm(features), 1),
     "Λ_0 is symmetric": lambda gram0: Equal(gram0, gram0.T),

@@ -17,6 +17,7 @@ from lemmalab.claims.spaces.draws import arrays_of, directions
 from lemmalab.errors import InputError
 from lemmalab.maths import Array, largest_norm
 
+from ..common import SEEDS
 from . import PAPER
 from .covers import BallCover, check_covered, packing, points_in_ball
 from .value_class import ValueClass, ValueCover
@@ -30,15 +31,16 @@ BALLS: dict[str, Input] = {
     "dimension": spaces.integers(1, 4),
     "radius": spaces.reals(0.01, 100, log=True),
     "epsilon": lambda radius: spaces.reals(0.05 * radius, 1.5 * radius, log=True),
-    "seed": spaces.integers(0, 2**16),
+    "seed": SEEDS,
 }
+DRAWN_BALLS = Experiment("drawn balls", BALLS, effort=0.5, refine=0, in_quick=0.4)
 
 
 @claim(
     "lsvi.D5.packing",
     source=f"{PAPER}, the volume argument behind Lemma D.5",
     statement=r"|X| \le (1 + 2R/\varepsilon)^d \ \text{for every } \varepsilon\text{-separated } X \subset B_R",
-    experiments=[Experiment("drawn balls", BALLS, effort=0.5, refine=0, in_quick=0.4)],
+    experiments=[DRAWN_BALLS],
 )
 def separated_points(dimension: Dimension, radius: Positive, epsilon: Positive, seed: Index = 0) -> AtMost:
     """Balls of radius ε/2 about separated points are disjoint, and fit inside a ball of radius R + ε/2.
@@ -55,7 +57,7 @@ def separated_points(dimension: Dimension, radius: Positive, epsilon: Positive, 
     source=f"{PAPER}, Lemma D.5",
     statement=r"\mathcal{N}_\varepsilon(B_R) \le (1 + 2R/\varepsilon)^d",
     uses=["lsvi.D5.packing"],
-    experiments=[Experiment("drawn balls", BALLS, effort=0.5, refine=0, in_quick=0.4)],
+    experiments=[DRAWN_BALLS],
 )
 def ball_covering_number(dimension: Dimension, radius: Positive, epsilon: Positive, seed: Index = 0) -> AtMost:
     """Naming a point of a ball to accuracy ε takes about log(R/ε) digits for each coordinate.
@@ -84,7 +86,7 @@ VALUE_CLASSES: dict[str, Input] = {
     "ridge": spaces.reals(0.5, 10, log=True),
     "H": spaces.integers(1, 5),
     "epsilon": spaces.reals(0.1, 1, log=True),
-    "seed": spaces.integers(0, 2**16),
+    "seed": SEEDS,
 }
 
 

@@ -1,10 +1,8 @@
 """Runs of millions of steps. The compiled engine stands in for the learner under test only while the two agree."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
-
-from hypothesis import strategies as st
 
 from lemmalab.claims.definition import Experiment
 from lemmalab.claims.fields import Count, Index, Positive
@@ -21,7 +19,8 @@ from lemmalab.runs.long.record import LongRun
 from lemmalab.runs.setting import P, Setting
 from lemmalab.runs.supervision import supervised
 
-from .experiments import stay_or_switch
+from ..common import fixed
+from .models import stay_or_switch
 from .planning import rules_something_out
 
 SMALL_FACTORS = {"hoeffding": 0.3, "bernstein": 0.03}  # the ellipsoid then binds within a short run
@@ -67,7 +66,7 @@ def _long(model: MixtureMDP, told: Setting, steps: int, seed: int, engine: str) 
         learner = build(**told.arguments(model, streams(seed)[1]), **told.scaling(cls))
         return plain_steps(learner, model, steps=steps, seed=seed)
 
-    def compiled(_: list[int]) -> list[LongRun]:
+    def compute(_: list[int]) -> list[LongRun]:
         from lemmalab.runs.long.compiled_vtr import CompiledVTR  # Numba is slow to import
 
         return [CompiledVTR(model, told, seed).run(steps)]
@@ -76,7 +75,7 @@ def _long(model: MixtureMDP, told: Setting, steps: int, seed: int, engine: str) 
         return Long(model, told, supervised("ucrl2-vtr", ("long", model, told, steps, seed), plain))
     check_vtr(model, told, steps=min(steps, TIMES_COMPARED[told.option] * compared_length(steps)))
     check_vtr(model, replace(told, factor=SMALL_FACTORS[told.option]), steps=min(steps, 2000))
-    return Long(model, told, *_KEPT((model, told, steps), [seed], compiled))
+    return Long(model, told, *_KEPT((model, told, steps), [seed], compute))
 
 
 def long_run(
@@ -101,11 +100,11 @@ def clipped_at_zero(model: MixtureModel, steps: Count, seed: Index = 0) -> Long:
     return Long(model, told, CompiledVTR(model, told, seed, lowest_mean=0).run(steps))
 
 
-def runs(name: str, model: MixtureMDP, steps: int, *, deep_only: bool = False) -> Experiment:
-    """Twelve in the lightest profile that has them."""
+def compiled(name: str, model: MixtureMDP, steps: int, *, deep_only: bool = False) -> Experiment:
+    """Twelve runs at the theory's radius, in the lightest profile that has them."""
     return Experiment(
         f"{steps:,} compiled steps, {name}",
-        {"model": st.just(model), "steps": st.just(steps)},
+        fixed(model=model, steps=steps),
         regime="theory",
         effort=0.004 if deep_only else 0.04,
         refine=0,
@@ -119,19 +118,16 @@ def runs(name: str, model: MixtureMDP, steps: int, *, deep_only: bool = False) -
 
 SIGNS = [1, -1, 1, 1, -1, -1, 1]
 OF_OPTION_1 = [
-    runs("the hard instance, d = 2, D = 3", hard_instance(signs=[1], delta=1 / 3, gap=0.3), 4 * 10**6),
-    runs("a ladder, d = 3", ladder(signs=[1, -1], states=3), 2 * 10**6),
-    runs("the hard instance, d = 8, D = 3", hard_instance(signs=SIGNS, delta=1 / 3, gap=0.3), 10**8, deep_only=True),
-    runs("a ladder, d = 5", ladder(signs=SIGNS[:4], states=4), 10**8, deep_only=True),
+    compiled("the hard instance, d = 2, D = 3", hard_instance(signs=[1], delta=1 / 3, gap=0.3), 4 * 10**6),
+    compiled("a ladder, d = 3", ladder(signs=[1, -1], states=3), 2 * 10**6),
+    compiled(
+        "the hard instance, d = 8, D = 3", hard_instance(signs=SIGNS, delta=1 / 3, gap=0.3), 10**8, deep_only=True
+    ),
+    compiled("a ladder, d = 5", ladder(signs=SIGNS[:4], states=4), 10**8, deep_only=True),
 ]
 # The variance lemmas say something only where D is well above 8, and soonest where d is 1.
 OF_OPTION_2 = [
-    runs("the hard instance, d = 2, D = 16", hard_instance(signs=[1], delta=1 / 16, gap=1 / 20), 10**6),
-    runs("a ladder, d = 3", ladder(signs=[1, -1], states=3), 3 * 10**7, deep_only=True),
-    runs("a slow chain, d = 1, D = 100", stay_or_switch(0.01, 0.5), 2 * 10**8, deep_only=True),
+    compiled("the hard instance, d = 2, D = 16", hard_instance(signs=[1], delta=1 / 16, gap=1 / 20), 10**6),
+    compiled("a ladder, d = 3", ladder(signs=[1, -1], states=3), 3 * 10**7, deep_only=True),
+    compiled("a slow chain, d = 1, D = 100", stay_or_switch(0.01, 0.5), 2 * 10**8, deep_only=True),
 ]
-
-
-def failing(experiments: Sequence[Experiment], times: int, *, vacuous: str = "") -> list[Experiment]:
-    """For a statement that fails with probability times·p."""
-    return [replace(experiment, failure_rate=times * P, vacuous=vacuous) for experiment in experiments]

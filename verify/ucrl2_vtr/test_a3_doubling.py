@@ -9,7 +9,8 @@ from lemmalab.runs.supervision import unless_waived
 
 from ..common import built
 from . import PAPER
-from .experiments import BOTH_OPTIONS, stay_or_switch
+from .experiments import BOTH_OPTIONS
+from .models import stay_or_switch
 from .runs import Run, Runner, ucrl2_vtr_run
 
 

@@ -39,12 +39,12 @@ GROWING = Experiment(
 )
 
 
-def features_of(runner: Runner, *, effort: float) -> Experiment:
+def features_of(runner: Runner) -> Experiment:
     def derive(**inputs: Any) -> dict[str, Any]:
         run = runner(**inputs)
         return {"features": run.features, "ridge": run.told.ridge}
 
-    return Experiment("features of runs", AT_ANY_RIDGE, derive=derive, effort=effort, refine=0, in_quick=0)
+    return Experiment("features of runs", AT_ANY_RIDGE, derive=derive, effort=0.03, refine=0, in_quick=0)
 
 
 def capped_potential(features: Array, ridge: float, *, lag: int) -> AtMost:
@@ -71,7 +71,7 @@ STATEMENT = r"\sum_{t \le T} \min\{1, \|x_t\|_{A_{t-1}^{-1}}\}^2 \le 2d \log\fra
         cause="A_t is defined by a sum up to t - 1 and then used at t - 1, so it lags by one. The proofs do not lag.",
         main_result_survives=True,
     ),
-    experiments=[DRAWN, GROWING, features_of(Runner("hoeffding", reference=True), effort=0.03)],
+    experiments=[DRAWN, GROWING, features_of(Runner("hoeffding", reference=True))],
 )
 def lagging_potential(features: Array, ridge: Positive) -> AtMost:
     """As indexed, the latest feature is not yet in the matrix, so a direction can surprise us twice.
@@ -84,7 +84,7 @@ def lagging_potential(features: Array, ridge: Positive) -> AtMost:
 
 @lagging_potential.repaired(
     statement=STATEMENT + r",\quad A_t = \lambda I + \sum_{i \le t} x_i x_i^\top",
-    experiments=[DRAWN, GROWING, features_of(Runner("hoeffding"), effort=0.03)],
+    experiments=[DRAWN, GROWING, features_of(Runner("hoeffding"))],
 )
 def capped_elliptical_potential(features: Array, ridge: Positive) -> AtMost:
     """A term of 1 doubles the determinant, which the features' total length keeps polynomial in T."""

@@ -2,11 +2,12 @@
 
 from lemmalab import AtMost, claim
 from lemmalab.mdp.assumptions import MIXTURE_ASSUMPTIONS
+from lemmalab.runs.setting import P
 
-from ..common import links
+from ..common import all_with, links
 from . import PAPER
 from .bounds import Sizes, chain_of_option_1, total_at_most, worst_loss
-from .long_runs import OF_OPTION_1, Long, failing, long_run
+from .long_runs import OF_OPTION_1, Long, long_run
 
 STATEMENT = (
     r"T\rho^* - \sum_t r_t \le 2\sqrt T + 6\hat\beta_T\sqrt{dT\log(1 + TD^2/\lambda)} + D\sqrt{2T\log(1/p)}"
@@ -22,7 +23,7 @@ STATEMENT = (
     hypotheses=MIXTURE_ASSUMPTIONS,
     uses=["vtr.thm5.1.split", "vtr.thm5.1.I1", "vtr.thm5.1.I2", "vtr.A2", "vtr.A3"],
     run=long_run,
-    experiments=failing(OF_OPTION_1, 2),
+    experiments=all_with(OF_OPTION_1, failure_rate=2 * P),
 )
 def link_by_link(run: Long) -> AtMost:
     """Every link of the proof on one run, with what each loses."""
@@ -36,7 +37,7 @@ def link_by_link(run: Long) -> AtMost:
     hypotheses=MIXTURE_ASSUMPTIONS,
     uses=["vtr.thm5.1.chain"],
     run=long_run,
-    experiments=failing(OF_OPTION_1, 2),
+    experiments=all_with(OF_OPTION_1, failure_rate=2 * P),
 )
 def regret_of_option_1(run: Long) -> AtMost:
     """Optimism leaves only the model's error along the path, and each error shrinks the ellipsoid that allowed it.

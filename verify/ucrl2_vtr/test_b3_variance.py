@@ -10,16 +10,16 @@ from lemmalab.claims.definition import Input
 from lemmalab.claims.fields import Positive
 from lemmalab.claims.result import Erratum
 from lemmalab.maths import Array, inverse_norm, largest_norm, log, log1p, minimum, sqrt
-from lemmalab.mdp import MixtureMDP
 from lemmalab.mdp.assumptions import MIXTURE_ASSUMPTIONS
 from lemmalab.runs.setting import P
 
-from ..common import built, drawn
+from ..common import all_with, built, drawn
 from . import PAPER
 from .bounds import Sizes, total_at_most
-from .experiments import FREE_OPTION_2, coin, stay_or_switch
+from .experiments import FREE_OPTION_2
 from .forced import Forced, forced, is_likely
-from .long_runs import OF_OPTION_2, Long, clipped_at_zero, failing, long_run_of_option_2, runs
+from .long_runs import OF_OPTION_2, Long, clipped_at_zero, compiled, long_run_of_option_2
+from .models import LOPSIDED, PAYING_COIN, stay_or_switch
 from .planning import span
 from .runs import Run, by_the_book
 from .terms import Terms
@@ -33,11 +33,6 @@ ESTIMATE = r"\theta^* \in \hat{\mathcal{C}}_t,\quad |\bar{\mathbb{V}}_t w_k - \m
 WITH_PROBABILITY = r"\ \text{for all } t,\ \text{with probability } 1 - 3p"
 NOT_YET = "no step could add enough to reach the bound"
 
-# The unknown barely shows in state 0 and rules state 1, so one toss gives a wild estimate of the mean there.
-LOPSIDED = MixtureMDP(
-    np.array([[[[-tilt, 0.5], [tilt, 0.5]]] for tilt in (0.1, -0.8)]), np.array([0.0, 1]), np.array([[0.0], [1]])
-)
-
 
 @claim(
     "vtr.B3",
@@ -46,9 +41,7 @@ LOPSIDED = MixtureMDP(
     hypotheses={**MIXTURE_ASSUMPTIONS, "ours: the path has probability at least 3p": is_likely},
     erratum=CLIP,
     run=forced,
-    experiments=[
-        replace(built("one toss", model=LOPSIDED, history=[[0, 0, 1], [1, 0, 0]], ridge=1 / 121), regime="theory")
-    ],
+    experiments=[built("one toss", regime="theory", model=LOPSIDED, history=[[0, 0, 1], [1, 0, 0]], ridge=1 / 11**2)],
 )
 def unclipped_mean(path: Forced) -> AtMost:
     """With no clip from below the squared mean is unbounded, while E_t is capped. Here λ = 1/B² for the bound B = 11.
@@ -73,7 +66,7 @@ def estimate_is_good(run: Long) -> AtMost:
     hypotheses=MIXTURE_ASSUMPTIONS,
     uses=["vtr.B1", "vtr.alg1.variance", "vtr.feature-norm"],
     run=long_run_of_option_2,
-    experiments=failing(OF_OPTION_2, 3),
+    experiments=all_with(OF_OPTION_2, failure_rate=3 * P),
 )
 def variance_estimate(run: Long) -> AtMost:
     """Two crude regressions bound the variance, and weights built on that bound allow a third, sharper radius.
@@ -92,7 +85,7 @@ def variance_estimate(run: Long) -> AtMost:
     run=clipped_at_zero,
     experiments=[
         replace(
-            runs("a slow chain, D = 10", stay_or_switch(0.1, 0.01), 12 * 10**6, deep_only=True),
+            compiled("a slow chain, D = 10", stay_or_switch(0.1, 0.01), 12 * 10**6, deep_only=True),
             failure_rate=3 * P,
             stand_in="",
         )
@@ -160,13 +153,7 @@ TOTAL_VARIANCE = (
         main_result_survives=True,
     ),
     run=forced,
-    experiments=[
-        replace(
-            built("8,000 heads", model=replace(coin(rise=0.01, tilt=0.5), start=1), history=[[1, 0, 1]] * 8000),
-            regime="theory",
-            deep_only=True,
-        )
-    ],
+    experiments=[built("8,000 heads", regime="theory", deep_only=True, model=PAYING_COIN, history=[[1, 0, 1]] * 8000)],
 )
 def total_variance_without_t(path: Forced) -> AtMost:
     """If a fair coin keeps landing heads, the learner keeps believing in it, and each step has a variance near D²/4.
@@ -185,7 +172,7 @@ def total_variance_without_t(path: Forced) -> AtMost:
     statement=TOTAL_VARIANCE % "T" + r",\ \text{with probability } 1 - 5p",
     uses=["vtr.B3", "vtr.optimism", "vtr.A1", "vtr.B4.pathwise", "vtr.A4", "vtr.A5", "vtr.B2"],
     run=long_run_of_option_2,
-    experiments=failing(OF_OPTION_2, 5, vacuous=NOT_YET),
+    experiments=all_with(OF_OPTION_2, failure_rate=5 * P, vacuous=NOT_YET),
 )
 def total_variance(run: Long) -> AtMost:
     """The variances telescope, up to how far w moves in a step. This is the law of total variance, which saves √D.
@@ -258,7 +245,7 @@ TOTAL_ERROR = (
     hypotheses=MIXTURE_ASSUMPTIONS,
     uses=["vtr.B5.potential", "vtr.A5", "vtr.B3"],
     run=long_run_of_option_2,
-    experiments=failing(OF_OPTION_2, 3, vacuous=NOT_YET),
+    experiments=all_with(OF_OPTION_2, failure_rate=3 * P, vacuous=NOT_YET),
 )
 def total_error(run: Long) -> AtMost:
     """Each E_t is a radius times a width, and widths sum to about √T. No run shows the slip in its proof."""

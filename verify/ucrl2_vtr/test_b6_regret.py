@@ -5,18 +5,21 @@ import numpy as np
 from lemmalab import AtMost, claim
 from lemmalab.maths import log1p, minimum
 from lemmalab.mdp.assumptions import MIXTURE_ASSUMPTIONS
+from lemmalab.runs.setting import P
 from lemmalab.runs.supervision import unless_waived
 
-from ..common import links
+from ..common import all_with, links
 from . import PAPER
 from .bounds import Sizes, chain_of_option_2, total_at_most, worst_loss
 from .experiments import FREE_OPTION_2
-from .long_runs import OF_OPTION_2, Long, failing, long_run_of_option_2
+from .long_runs import OF_OPTION_2, Long, long_run_of_option_2
 from .runs import Run, ucrl2_vtr_run
 from .terms import Terms
 
 AS_SUPPORTED = "at the larger radii that Lemma B.1 supports and with K(T) from Lemma B.2"
-OUT_OF_REACH = failing(OF_OPTION_2, 5, vacuous="the trivial bound is smaller at every horizon that we can run")
+OUT_OF_REACH = all_with(
+    OF_OPTION_2, failure_rate=5 * P, vacuous="the trivial bound is smaller at every horizon that we can run"
+)
 
 
 @claim(
@@ -94,7 +97,7 @@ def weighted_potential(run: Run) -> AtMost:
     hypotheses=MIXTURE_ASSUMPTIONS,
     uses=["vtr.thm5.1.split", "vtr.thm5.1.I2", "vtr.thm5.3.J1", "vtr.thm5.3.J2", "vtr.det-ratio", "vtr.B2"],
     run=long_run_of_option_2,
-    experiments=failing(OF_OPTION_2, 5),
+    experiments=all_with(OF_OPTION_2, failure_rate=5 * P),
 )
 def option_2_link_by_link(run: Long) -> AtMost:
     """Every link of the proof on one run, with what each loses.
