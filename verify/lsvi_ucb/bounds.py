@@ -10,7 +10,7 @@ from lemmalab.mdp import LinearMDP, optimal_q
 from lemmalab.runs.long.cases import first_horizon
 from lemmalab.runs.radius import iota, theory_growth, theory_radius
 
-from .experiments import with_a_probability
+from .guarantees import with_a_probability
 from .long_runs import Long
 
 

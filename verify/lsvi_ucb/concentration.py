@@ -1,9 +1,10 @@
 """The regression's noise, and the bound that Lemmas B.3 and C.3 put on it."""
 
 from lemmalab import AtMost
-from lemmalab.maths import Value, inverse_norm, largest, log, sqrt
+from lemmalab.maths import Value, inverse_norm, log, sqrt
 from lemmalab.runs.radius import iota
 
+from ..quantities import span
 from .replay import Replay
 
 C = 6  # the absolute constant, which lsvi.B3.constant checks
@@ -21,8 +22,7 @@ def chi(d: int, H: int, K: int, beta: Value) -> Value:
 def noise_at_most(plans: Replay, bound: Value, *, power: int = 1) -> AtMost:
     """By Lemma C.4 the noise is at most √k times the values' span. Where that is enough, an entry is no evidence."""
     noise = inverse_norm(plans.noise(plans.V_next), plans.Lambda)
-    spans = largest(plans.V_next, axis=-1) + largest(-plans.V_next, axis=-1)
-    trivial = (spans * sqrt(plans.k[:, None])) ** power <= bound
+    trivial = (span(plans.V_next) * sqrt(plans.k[:, None])) ** power <= bound
     return AtMost(noise**power, bound, axes=plans.axes(), trivial=trivial)
 
 

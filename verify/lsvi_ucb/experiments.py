@@ -7,19 +7,17 @@ import numpy as np
 from hypothesis import strategies as st
 
 from lemmalab import AtMost, spaces
-from lemmalab.arithmetic.border import in_floats
 from lemmalab.claims.definition import Experiment, Hypothesis, Input
 from lemmalab.mdp import LinearMDP, episodic_hard_instance
 from lemmalab.mdp.assumptions import REPAIRED_ASSUMPTION_B
 from lemmalab.mdp.models import NearlyLinearMDP
 from lemmalab.mdp.strategies import linear_mdps
 from lemmalab.runs.long.cases import STAND_IN
-from lemmalab.runs.radius import P, theory_growth, theory_radius
+from lemmalab.runs.radius import P, theory_radius
 
 from ..common import SEEDS, all_with, fixed, unrefined
-from .long_runs import Long, compile_together
-from .radii import CALIBRATED_EPISODES, NAMED_MODELS, calibrated_radius, first_uncapped_horizon
-from .runs import Run
+from .long_runs import compile_together
+from .radii import CALIBRATED_EPISODES, NAMED_MODELS, calibrated_radius
 
 # Radii this small leave most values under the cap, which is where a mistake shows.
 SMALL_RADIUS_RUNS: dict[str, Input] = {
@@ -168,13 +166,3 @@ def calibrated(lemma: str) -> list[Experiment]:
         )
         for name, model in NAMED_MODELS.items()
     ]
-
-
-def with_a_probability(sides: AtMost, run: Run | Long) -> AtMost:
-    """What a lemma that holds on the event of Lemma B.3 adds to its sides."""
-    sizes, zeta = (run.model.d, run.model.H), in_floats(run.model.zeta)
-    needed = theory_radius(*sizes, run.K, zeta=zeta) + theory_growth(*sizes, zeta) * run.K**0.5
-    covered = run.ridge == 1 and np.allclose(in_floats(run.beta), needed, rtol=1e-12)
-    caveat = "" if covered else f"the lemma itself is about λ = 1 and the theory's radius, here {needed:.4g}"
-    horizon = sides.informative_at if isinstance(run, Long) else first_uncapped_horizon(in_floats(run.model))
-    return replace(sides, informative_at=horizon, caveat=caveat, figures=sides.figures or {"regret": run.regret})

@@ -33,11 +33,20 @@ class PolicyValues:
         return AtMost(norm(self.w), 2 * self.model.H * sqrt(self.model.d), axes=["step"])
 
 
+def one_step_later(V: Array) -> Array:
+    """V_{h+1} from V_h, both (H, S). It is 0 after the last step."""
+    return np.concatenate([V[1:], 0 * V[:1]])
+
+
+def true_weights(model: LinearMDP, V_next: Array) -> Array:
+    """(..., H, d): θ_h + ∫ V_{h+1} dμ_h, for values of shape (..., H, S)."""
+    return np.asarray(model.theta + np.einsum("hdt,...ht->...hd", model.mu, V_next))
+
+
 def evaluated(model: NearlyLinearModel, policy: Numbers) -> PolicyValues:
-    V = policy_values(model, in_floats(policy))
-    V_next = np.concatenate([V[1:], 0 * V[:1]])
+    V_next = one_step_later(policy_values(model, in_floats(policy)))
     Q = model.r + np.einsum("hsat,ht->hsa", model.P, V_next)
-    return PolicyValues(model, Q, model.theta + np.einsum("hdt,ht->hd", model.mu, V_next))
+    return PolicyValues(model, Q, true_weights(model, V_next))
 
 
 def policies(model: LinearMDP) -> st.SearchStrategy[Array]:

@@ -12,7 +12,8 @@ from lemmalab.runs.supervision import unless_waived
 
 from ..common import built
 from . import PAPER
-from .experiments import AT_SMALL_RADII, LONG_AT_THE_THEORY_RADIUS, with_a_probability
+from .experiments import AT_SMALL_RADII, LONG_AT_THE_THEORY_RADIUS
+from .guarantees import with_a_probability
 from .long_runs import Long, long_run
 from .normalisation import GAP, STRENGTHENED, far_below_zero
 from .policies import ALWAYS_PAYING, ANY_LINEAR, PolicyValues, evaluated, on

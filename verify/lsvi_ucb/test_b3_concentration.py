@@ -10,7 +10,8 @@ from ..common import built, drawn
 from ..parameters import Probability
 from . import PAPER
 from .concentration import STATEMENT, C, noise_at_most, noise_with_constant
-from .experiments import LONG_AT_THE_THEORY_RADIUS, with_a_probability
+from .experiments import LONG_AT_THE_THEORY_RADIUS
+from .guarantees import with_a_probability
 from .long_runs import Long, long_run
 from .normalisation import EVER_NOISIER, GAP, STRENGTHENED, far_below_zero
 from .replay import LIKELY, Replay, replayed

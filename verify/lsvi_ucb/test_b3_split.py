@@ -15,6 +15,7 @@ from ..common import built, drawn
 from . import PAPER
 from .experiments import AT_SMALL_RADII
 from .normalisation import GAP, STRENGTHENED, look_alike
+from .policies import one_step_later, true_weights
 from .replay import LIKELY, Replay, replayed
 from .runs import Run, lsvi_ucb_run
 
@@ -24,18 +25,20 @@ class Terms:
     """For the optimal policy. Vectors are (K, H, d)."""
 
     error: Array  # w - w^π
-    q: list[Array]
-    noise: Array
+    q: list[Array]  # q₁, q₂ and q₃
+    noise: Array  # Λ q₂
     p1: Array  # (K, H, S, A): P(V - V^π)
 
     @classmethod
     def of(cls, run: Run) -> "Terms":
-        model, V = run.model, largest(optimal_q(run.model), axis=-1)
-        V_policy = np.concatenate([V[1:], 0 * V[:1]])
-        w_policy = model.theta + np.einsum("hdt,ht->hd", model.mu, V_policy)
-        p1, noise = np.einsum("hsat,kht->khsa", model.P, run.V_next - V_policy), run.noise(run.V_next)
-        sums = -run.ridge * w_policy, noise, run.summed(p1[..., None])
-        return cls(run.trace.w - w_policy, [solve(run.Lambda, total) for total in sums], noise, p1)
+        V_policy = one_step_later(largest(optimal_q(run.model), axis=-1))
+        w_policy = true_weights(run.model, V_policy)
+        noise = run.noise(run.V_next)
+        p1 = np.einsum("hsat,kht->khsa", run.model.P, run.V_next - V_policy)
+        q1 = solve(run.Lambda, -run.ridge * w_policy)
+        q2 = solve(run.Lambda, noise)
+        q3 = solve(run.Lambda, run.summed(p1[..., None]))
+        return cls(run.trace.w - w_policy, [q1, q2, q3], noise, p1)
 
 
 @claim(

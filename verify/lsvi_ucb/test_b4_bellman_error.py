@@ -8,10 +8,11 @@ from lemmalab.mdp.assumptions import ASSUMPTION_A, REPAIRED_ASSUMPTION_A
 from lemmalab.runs.supervision import unless_waived
 
 from . import PAPER
-from .experiments import AT_SMALL_RADII, AT_THE_THEORY_RADIUS, ON_HARD_INSTANCES, calibrated, with_a_probability
-from .guarantees import error_over_width
+from .experiments import AT_SMALL_RADII, AT_THE_THEORY_RADIUS, ON_HARD_INSTANCES, calibrated
+from .guarantees import error_over_width, with_a_probability
 from .long_runs import Long, short_or_long_run
 from .normalisation import GAP, STRENGTHENED, look_alikes
+from .policies import true_weights
 from .replay import LIKELY, Replay, replayed
 from .runs import Run, lsvi_ucb_run
 
@@ -34,10 +35,10 @@ def noise_plus_bias(run: Run) -> AtMost:
     The noise η is V(x') - PV(x, a), with this episode's V. Lemma B.3 bounds its sum with high probability; here it is
     measured, so the bound holds on every run, at any radius. It is about the fit of line 5, and is waived with it.
     """
-    true_weights = run.model.theta + np.einsum("hdt,kht->khd", run.model.mu, run.V_next)
-    radius = inverse_norm(run.noise(run.V_next), run.Lambda) + sqrt(run.ridge) * norm(true_weights)
+    noise = inverse_norm(run.noise(run.V_next), run.Lambda)
+    bias = sqrt(run.ridge) * norm(true_weights(run.model, run.V_next))
     error = np.abs(run.fit(run.trace.w) - run.backup)
-    return AtMost(error, radius[..., None, None] * run.width, axes=run.axes("state", "action"))
+    return AtMost(error, (noise + bias)[..., None, None] * run.width, axes=run.axes("state", "action"))
 
 
 STATEMENT = (
@@ -75,8 +76,4 @@ def bellman_error(run: Run | Long) -> AtMost:
     The printed statement names a policy, which cancels. A bonus above H + 1 spans every possible backup, so such an
     entry is no evidence. The calibrated radii are our experiment, and the bound may fail there in 5% of runs.
     """
-    if isinstance(run, Long):
-        return with_a_probability(
-            run.worst("bellman_error", lambda error, bonus, beta: AtMost(beta * error / bonus, beta)), run
-        )
     return with_a_probability(error_over_width(run), run)

@@ -8,8 +8,8 @@ from lemmalab import AtMost, claim
 from lemmalab.mdp.assumptions import ASSUMPTION_A, REPAIRED_ASSUMPTION_A
 
 from . import PAPER
-from .experiments import AT_MIDDLING_RADII, AT_THE_THEORY_RADIUS, ON_HARD_INSTANCES, calibrated, with_a_probability
-from .guarantees import shortfall
+from .experiments import AT_MIDDLING_RADII, AT_THE_THEORY_RADIUS, ON_HARD_INSTANCES, calibrated
+from .guarantees import shortfall, with_a_probability
 from .long_runs import Long, short_or_long_run
 from .normalisation import GAP, STRENGTHENED, look_alikes
 from .replay import LIKELY, Replay, replayed
@@ -70,6 +70,4 @@ def optimism(run: Run | Long) -> AtMost:
     the cap for thousands of episodes, so only the compiled runs test it. The calibrated radii are our experiment, not
     the paper's claim: each is near the smallest that works on its model, and optimism may fail there in 5% of runs.
     """
-    if isinstance(run, Long):
-        return with_a_probability(run.worst("shortfall", lambda short, bonus, _: AtMost(short, 0, scale=bonus)), run)
     return with_a_probability(shortfall(run), run)

@@ -6,8 +6,8 @@ from lemmalab import AtMost, claim
 from lemmalab.mdp.assumptions import ASSUMPTION_A, REPAIRED_ASSUMPTION_A
 
 from . import PAPER
-from .experiments import AT_MIDDLING_RADII, AT_THE_THEORY_RADIUS, ON_HARD_INSTANCES, calibrated, with_a_probability
-from .guarantees import RECURSION, as_played, at_the_first_step, gap_gained
+from .experiments import AT_MIDDLING_RADII, AT_THE_THEORY_RADIUS, ON_HARD_INSTANCES, calibrated
+from .guarantees import RECURSION, as_played, at_the_first_step, gap_gained, with_a_probability
 from .long_runs import Long, short_or_long_run
 from .normalisation import GAP, STRENGTHENED, look_alikes
 from .replay import LIKELY, Replay, replayed
@@ -57,6 +57,4 @@ def recursion(run: Run | Long) -> AtMost:
 
     A value is at most H, so a step whose bonus is H/2 or more is no evidence. The calibrated radii are Lemma B.4's.
     """
-    if isinstance(run, Long):
-        return with_a_probability(run.worst("gap_gained", lambda gained, allowed, _: AtMost(gained, allowed)), run)
     return with_a_probability(gap_gained(run), run)

@@ -11,16 +11,17 @@ from lemmalab.runs.radius import iota
 
 from ..common import drawn
 from ..parameters import Probability
+from ..quantities import widths
 from . import PAPER
-from .widths import H_AND_P, LONG, SHORT, short_and_long, widths
+from .sequences import ANY_NORM, H_AND_P, NORM_AT_MOST_1, short_and_long
 
 
 @claim(
     "lsvi.eq17",
     source=f"{PAPER}, (17)",
     statement=r"\sum_{k \le K} \|\phi_h^k\|_{(\Lambda_h^k)^{-1}}^2 \le 2d\log(1 + K)",
-    hypotheses=SHORT,
-    without=LONG,
+    hypotheses=NORM_AT_MOST_1,
+    without=ANY_NORM,
     uses=["lsvi.D2.upper"],
     experiments=short_and_long({}),
 )
@@ -37,8 +38,8 @@ def potential(features: Array) -> AtMost:
         r"\sum_{k \le K} \sum_{h \le H} \|\phi_h^k\|_{(\Lambda_h^k)^{-1}}"
         r" \le \sum_h \Big[K\sum_k \|\phi_h^k\|_{(\Lambda_h^k)^{-1}}^2\Big]^{1/2} \le H\sqrt{2dK\iota}"
     ),
-    hypotheses=SHORT,
-    without=LONG,
+    hypotheses=NORM_AT_MOST_1,
+    without=ANY_NORM,
     uses=["lsvi.eq17"],
     experiments=short_and_long(H_AND_P),
 )

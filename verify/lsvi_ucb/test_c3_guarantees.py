@@ -16,8 +16,8 @@ from lemmalab.mdp.strategies import linear_mdps, nearly
 from ..common import all_with, built, unrefined
 from . import PAPER
 from .concentration import STATEMENT, C, noise_with_constant
-from .experiments import BOUNDED_VALUES, MISSPECIFIED, SMALL_RADIUS_RUNS, with_a_probability
-from .guarantees import RECURSION, as_played, at_the_first_step, gap_gained, shortfall
+from .experiments import BOUNDED_VALUES, MISSPECIFIED, SMALL_RADIUS_RUNS
+from .guarantees import RECURSION, as_played, at_the_first_step, gap_gained, shortfall, steps_left, with_a_probability
 from .long_runs import Long, misspecified_run
 from .normalisation import EVER_NOISIER, GAP, STRENGTHENED, look_alikes
 from .replay import LIKELY, Replay, replayed
@@ -102,8 +102,8 @@ NEAR_OPTIMISM = r"Q_h^k(x,a) \ge Q_h^*(x,a) - 4H(H + 1 - h)\zeta"
 )
 def near_optimism_as_printed(plans: Replay) -> AtMost:
     """It fails as Lemma B.5 does: a good state that looks like a well-known poor one is rated as poor."""
-    sides, steps_left = shortfall(plans), np.arange(plans.model.H, 0, -1)[:, None, None]
-    return replace(sides, lhs=np.asarray(sides.lhs) - allowance(plans) * steps_left)
+    sides = shortfall(plans)
+    return replace(sides, lhs=np.asarray(sides.lhs) - allowance(plans) * steps_left(plans.model))
 
 
 @near_optimism_as_printed.repaired(
@@ -111,7 +111,7 @@ def near_optimism_as_printed(plans: Replay) -> AtMost:
 )
 def near_optimism(run: Long) -> AtMost:
     """Each step may lose 4Hζ of optimism, and hands that loss on. Tightness is the share of the bonus needed."""
-    return with_a_probability(run.worst("shortfall", lambda short, bonus, _: AtMost(short, 0, scale=bonus)), run)
+    return with_a_probability(shortfall(run), run)
 
 
 def where_c5_holds(run: Run, sides: AtMost) -> AtMost:
@@ -197,4 +197,4 @@ def misspecified_recursion_as_printed(plans: Replay) -> AtMost:
 )
 def misspecified_recursion(run: Long) -> AtMost:
     """Each step of an episode adds twice its bonus and the model's bias, so the regret has a part that is linear."""
-    return with_a_probability(run.worst("gap_gained", lambda gained, allowed, _: AtMost(gained, allowed)), run)
+    return with_a_probability(gap_gained(run), run)

@@ -9,8 +9,9 @@ from lemmalab.runs.radius import iota
 
 from ..common import drawn
 from ..parameters import Horizon, Probability
+from ..quantities import widths
 from . import PAPER
-from .widths import FEATURES, H_AND_P, LONG, SHORT, short_and_long, widths
+from .sequences import ANY_NORM, FEATURES, H_AND_P, NORM_AT_MOST_1, short_and_long
 
 
 def radii(d: int, H: int, K: int, zeta: Value, p: Value) -> Value:
@@ -56,8 +57,8 @@ def squared_radii(d: Count, K: Horizon, zeta: NonNegative, H: Count, p: Probabil
         r"\sum_k \beta_k \sum_h \|\phi_h^k\|_{(\Lambda_h^k)^{-1}}"
         r" \le 2c\,(\sqrt{d^3H^3T\iota^2} + \zeta dHT\sqrt\iota)"
     ),
-    hypotheses=SHORT,
-    without=LONG,
+    hypotheses=NORM_AT_MOST_1,
+    without=ANY_NORM,
     uses=["lsvi.eq21", "lsvi.eq18", "lsvi.eq23"],
     experiments=short_and_long(H_AND_P | {"zeta": spaces.reals(0, 1)}),
 )

@@ -11,10 +11,10 @@ from lemmalab.claims.fields import Positive, Real
 from lemmalab.maths import Array, eigenvalues, inverse_norm, largest_norm, log1p, logdet
 
 from ..common import unrefined
+from ..quantities import widths
 from . import PAPER
 from .experiments import SMALL_RADIUS_RUNS
 from .runs import lsvi_ucb_run
-from .widths import widths
 
 
 def played_features(step: int, **inputs: Any) -> Array:

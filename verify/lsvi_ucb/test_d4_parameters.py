@@ -9,7 +9,7 @@ from lemmalab.maths import Array, Value, eigenvalues, largest, maximum, minimum,
 from ..common import drawn
 from ..parameters import Matrix, Vector
 from . import PAPER
-from .widths import LONG, SHORT
+from .sequences import ANY_NORM, NORM_AT_MOST_1
 
 
 @claim(
@@ -44,8 +44,8 @@ def value(features: Array, w: Array, A: Array, H: Value) -> Value:
     "lsvi.eq28",
     source=f"{PAPER}, (28), whose middle lines have A₂ for A₁",
     statement=r"\mathrm{dist}(V_1, V_2) \le \|w_1 - w_2\| + \sqrt{\|A_1 - A_2\|_F}",
-    hypotheses=SHORT,
-    without=LONG,
+    hypotheses=NORM_AT_MOST_1,
+    without=ANY_NORM,
     experiments=[
         drawn(
             {

@@ -96,8 +96,13 @@ def total_at_most(
         trivial=bound(sizes) >= run.T * most,
         informative_at=first_horizon(lambda T: bound(replace(sizes, T=T)) < T * most),
         caveat=run.caveat,
-        figures={"regret": run.total("pseudo_regret")} if name == "regret" else None,
     )
+
+
+def regret_at_most(run: Long, theorem: Callable[[Sizes], float], *, printed: bool = False) -> AtMost:
+    """A bound above the worst policy's regret could not fail."""
+    sides = total_at_most(run, "regret", theorem, worst_loss(run.model), printed=printed)
+    return replace(sides, figures={"regret": run.total("pseudo_regret")})
 
 
 def _chain(run: Long, bounds_on_i1: dict[str, float], theorem: float) -> dict[str, float]:

@@ -9,6 +9,7 @@ from scipy import linalg
 from lemmalab.maths import Array, Value, largest
 from lemmalab.mdp import MixtureMDP
 
+from ..quantities import span
 from .inner_maximum import inner_maximum
 
 UNDAMPED_SWEEPS, MAX_SWEEPS = 50, 5000
@@ -41,11 +42,6 @@ def value_iteration(features: Array, rewards: Array, plausible: Ellipsoid, epsil
             return u, Q
         u = u + (step + largest(-step)) * (1 if sweep < UNDAMPED_SWEEPS else 0.5)
     raise ArithmeticError(f"the reference's value iteration did not stop in {MAX_SWEEPS} sweeps")
-
-
-def span(u: Array) -> Value:
-    """Along the last axis."""
-    return largest(u, axis=-1) + largest(-u, axis=-1)
 
 
 def mid_range(u: Array) -> Value:

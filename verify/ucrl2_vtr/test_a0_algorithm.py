@@ -7,10 +7,11 @@ from lemmalab.maths import largest, log, logdet
 from lemmalab.runs.average_reward import VARIANCE
 from lemmalab.runs.supervision import unless_waived
 
+from ..quantities import span
 from . import PAPER
 from .experiments import BOTH_OPTIONS, MISLED, OPTION_2, OVERFLOWING
 from .inner_maximum import Segment
-from .planning import SOLVER_TOLERANCE, centred, span
+from .planning import SOLVER_TOLERANCE, centred
 from .runs import Run, ucrl2_vtr_run
 
 ALGORITHM = f"{PAPER}, Algorithm 1 as we reconstruct it"

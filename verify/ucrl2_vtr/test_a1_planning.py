@@ -18,9 +18,10 @@ from lemmalab.mdp.strategies import mixture_mdps
 from lemmalab.runs.history import StepHistory
 from lemmalab.runs.setting import Accuracy, Option, Ridge
 
+from ..quantities import smallest, span
 from . import PAPER
 from .experiments import BOTH_OPTIONS
-from .planning import SOLVER_TOLERANCE, Ellipsoid, mid_range, span, value_iteration
+from .planning import SOLVER_TOLERANCE, Ellipsoid, mid_range, value_iteration
 from .runs import Run, ucrl2_vtr_run
 
 
@@ -39,7 +40,7 @@ def stopping_rule(run: Run) -> AtMost:
     learner reports. L is the harness's own backup, in the episodes whose ellipsoid holds θ*.
     """
     rise, gain = run.rise, run.gain
-    lhs = np.transpose([span(rise), -largest(-rise, axis=1), gain])
+    lhs = np.transpose([span(rise), smallest(rise), gain])
     rhs = np.transpose([0 * gain + run.told.epsilon, gain, largest(rise, axis=1)])
     return AtMost(
         lhs,

@@ -20,8 +20,8 @@ from lemmalab.mdp.fields import MixtureModel
 from lemmalab.mdp.strategies import mixture_mdps
 
 from ..common import drawn
+from ..quantities import smallest, span
 from . import PAPER
-from .planning import span
 
 
 @st.composite
@@ -81,7 +81,7 @@ def value_iteration_stops(sweeps: Sweeps) -> AtMost:
     Once the iterate has repeated itself exactly, the least span so far is the least of all. A run that has neither
     stopped nor repeated itself in 100 sweeps is left out.
     """
-    least = -largest(-sweeps.spans)
+    least = smallest(sweeps.spans)
     return AtMost(least, sweeps.epsilon, given=sweeps.repeats or least < sweeps.epsilon)
 
 

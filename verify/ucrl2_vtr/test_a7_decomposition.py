@@ -9,11 +9,11 @@ from lemmalab.mdp.average_reward import gain_and_gaps
 from lemmalab.runs.supervision import unless_waived
 
 from ..common import links
+from ..quantities import span
 from . import PAPER
 from .bounds import Sizes
 from .experiments import FREE_OPTION_1, FREE_OPTION_2
 from .long_runs import OF_OPTION_1, Long, long_run
-from .planning import span
 from .runs import Run, by_the_book, ucrl2_vtr_run
 from .terms import Terms
 

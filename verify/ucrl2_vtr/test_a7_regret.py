@@ -6,7 +6,7 @@ from lemmalab.runs.setting import P
 
 from ..common import all_with, links
 from . import PAPER
-from .bounds import Sizes, chain_of_option_1, total_at_most, worst_loss
+from .bounds import Sizes, chain_of_option_1, regret_at_most
 from .long_runs import OF_OPTION_1, Long, long_run
 
 STATEMENT = (
@@ -45,7 +45,7 @@ def regret_of_option_1(run: Long) -> AtMost:
     The last term is Lemma A.3, which is false with a natural logarithm. It is far too small a part of the bound for
     that to show. A bound above the worst policy's regret could not fail, and is no evidence.
     """
-    return total_at_most(run, "regret", Sizes.theorem_5_1, worst_loss(run.model), printed=True)
+    return regret_at_most(run, Sizes.theorem_5_1, printed=True)
 
 
 @regret_of_option_1.repaired(statement=STATEMENT % r"\log_2")
@@ -54,4 +54,4 @@ def regret_of_option_1_in_bits(run: Long) -> AtMost:
 
     This is the bound that follows from the repaired Lemma A.3. One above the worst policy's regret is no evidence.
     """
-    return total_at_most(run, "regret", Sizes.theorem_5_1, worst_loss(run.model))
+    return regret_at_most(run, Sizes.theorem_5_1)

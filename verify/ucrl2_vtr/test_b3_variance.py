@@ -9,18 +9,18 @@ from lemmalab import AtMost, claim, spaces
 from lemmalab.claims.definition import Input
 from lemmalab.claims.fields import Positive
 from lemmalab.claims.result import Erratum
-from lemmalab.maths import Array, inverse_norm, largest_norm, log, log1p, minimum, sqrt
+from lemmalab.maths import Array, largest_norm, log, log1p, minimum, sqrt
 from lemmalab.mdp.assumptions import MIXTURE_ASSUMPTIONS
 from lemmalab.runs.setting import P
 
 from ..common import all_with, built, drawn
+from ..quantities import span, widths
 from . import PAPER
 from .bounds import Sizes, total_at_most
 from .experiments import FREE_OPTION_2
 from .forced import Forced, forced, is_likely
 from .long_runs import OF_OPTION_2, Long, clipped_at_zero, compiled, long_run_of_option_2
 from .models import LOPSIDED, PAYING_COIN, stay_or_switch
-from .planning import span
 from .runs import Run, by_the_book
 from .terms import Terms
 
@@ -195,10 +195,9 @@ def doubling(D: int, steps: int) -> dict[str, object]:
 
 
 def second_potential(features: Array, squared_length: float) -> AtMost:
-    (T, d), outer = features.shape, features[:, :, None] * features[:, None, :]
-    before = np.eye(d) + np.concatenate([0 * outer[:1], outer[:-1]]).cumsum(axis=0)
+    T, d = features.shape
     bound = 2 * d * log1p(T * squared_length / d)
-    return AtMost((minimum(1, inverse_norm(features, before)) ** 2).sum(), bound, trivial=bound >= T)
+    return AtMost((minimum(1, widths(features)) ** 2).sum(), bound, trivial=bound >= T)
 
 
 SECOND_POTENTIAL = (

@@ -10,7 +10,7 @@ from lemmalab.runs.supervision import unless_waived
 
 from ..common import all_with, links
 from . import PAPER
-from .bounds import Sizes, chain_of_option_2, total_at_most, worst_loss
+from .bounds import Sizes, chain_of_option_2, regret_at_most, total_at_most
 from .experiments import FREE_OPTION_2
 from .long_runs import OF_OPTION_2, Long, long_run_of_option_2
 from .runs import Run, ucrl2_vtr_run
@@ -125,7 +125,7 @@ THEOREM = (
 )
 def regret_of_option_2(run: Long) -> AtMost:
     """Weighting by the variance trades a factor √D for large constants, which take billions of steps to earn back."""
-    return total_at_most(run, "regret", Sizes.theorem_5_3, worst_loss(run.model), printed=True)
+    return regret_at_most(run, Sizes.theorem_5_3, printed=True)
 
 
 @regret_of_option_2.repaired(statement=THEOREM % r"(\text{the repaired } J_1)")
@@ -134,4 +134,4 @@ def regret_of_option_2_in_full(run: Long) -> AtMost:
 
     A bound above the worst policy's regret could not fail, and is no evidence.
     """
-    return total_at_most(run, "regret", Sizes.theorem_5_3, worst_loss(run.model))
+    return regret_at_most(run, Sizes.theorem_5_3)

@@ -1,4 +1,4 @@
-"""The widths of a sequence of features, as one step of Algorithm 1 meets them at λ = 1."""
+"""Sequences of features, such as one step of Algorithm 1 meets over the episodes."""
 
 from typing import Any
 
@@ -6,14 +6,14 @@ import numpy as np
 
 from lemmalab import AtMost, spaces
 from lemmalab.claims.definition import Experiment, Hypothesis, Input
-from lemmalab.maths import Array, inverse_norm, largest_norm
+from lemmalab.maths import largest_norm
 
 from ..common import drawn
 
 FEATURES: dict[str, Input] = {"features": spaces.vector_sequences(dimension="d", max_length=20)}
 H_AND_P: dict[str, Input] = {"H": spaces.integers(1, 5), "p": spaces.reals(1e-3, 1)}
-SHORT: dict[str, Hypothesis] = {"‖φ‖ ≤ 1": lambda features: AtMost(largest_norm(features), 1)}
-LONG: dict[str, dict[str, Input]] = {"‖φ‖ ≤ 1": {"features": spaces.vector_sequences(dimension="d", max_norm=10)}}
+NORM_AT_MOST_1: dict[str, Hypothesis] = {"‖φ‖ ≤ 1": lambda features: AtMost(largest_norm(features), 1)}
+ANY_NORM: dict[str, dict[str, Input]] = {"‖φ‖ ≤ 1": {"features": spaces.vector_sequences(dimension="d", max_norm=10)}}
 
 
 def short_and_long(more: dict[str, Input]) -> list[Experiment]:
@@ -29,10 +29,3 @@ def short_and_long(more: dict[str, Input]) -> list[Experiment]:
         "stream": spaces.integers(0, 999),
     }
     return [drawn(FEATURES | more), drawn(sizes | more, name="long sequences", derive=derive, effort=0.03, refine=0)]
-
-
-def widths(features: Array, gram0: Array | None = None) -> Array:
-    """Each feature's, before it is added."""
-    outer = features[:, :, None] * features[:, None, :]
-    before = np.concatenate([0 * outer[:1], outer[:-1]]).cumsum(axis=0)
-    return np.asarray(inverse_norm(features, (np.eye(features.shape[1]) if gram0 is None else gram0) + before))
