@@ -1,25 +1,22 @@
-"""Sections 2 and 5 and Appendix A: what a linear MDP is."""
+"""Section 2 and Appendix A: what a linear MDP is."""
 
-from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
 
 from lemmalab import AtMost, Equal, claim, spaces
 from lemmalab.claims.definition import Hypothesis, Input
-from lemmalab.claims.fields import Index, Numbers, shaped
+from lemmalab.claims.fields import shaped
 from lemmalab.claims.result import Erratum
-from lemmalab.errors import InputError
-from lemmalab.maths import Array, largest, norm
+from lemmalab.maths import Array
 from lemmalab.mdp import LinearMDP
 from lemmalab.mdp.fields import NearlyLinearModel
-from lemmalab.mdp.models import checked_policy
 from lemmalab.mdp.strategies import linear_mdps, nearly
 
 from ..common import drawn, each
 from ..parameters import Vector
 from . import PAPER
-from .policies import ANY_LINEAR, PolicyValues, evaluated, policies
+from .policies import ANY_LINEAR, PolicyValues, evaluated
 
 
 def meets_assumption_a(features: Array, mu: Array, theta: Array) -> AtMost:
@@ -152,87 +149,3 @@ def features_on_a_hyperplane(model: LinearMDP) -> AtMost:
     total = np.einsum("sad,hd->hsa", model.features, model.mu.sum(axis=-1))
     masses = model.features @ model.mu[:, None]
     return each((total, 1), (2 - total, 1), (1 - np.minimum(masses, 0).sum(axis=-1), 1))
-
-
-@dataclass(frozen=True)
-class Backups:
-    """At the first step, of one linear Q under two policies that differ only in one state."""
-
-    model: LinearMDP
-    state: int
-    first: Array  # (S, A)
-    second: Array
-
-    def distance(self, values: Array) -> float:
-        """From the nearest linear function."""
-        phi = self.model.features.reshape(-1, self.model.d)
-        return float(norm(values.ravel() - phi @ np.linalg.lstsq(phi, values.ravel())[0]))
-
-
-def _difference(model: LinearMDP, state: int) -> tuple[int, Array]:
-    """The action whose feature is farthest from that of action 0, and their difference."""
-    if state >= model.S:
-        raise InputError(f"state={state} must be a state from 0 to {model.S - 1}")
-    apart = model.features[state] - model.features[state, 0]
-    return (action := int(np.square(apart).sum(axis=-1).argmax())), apart[action]
-
-
-def backups(model: NearlyLinearModel, policy: Numbers, state: Index) -> Backups:
-    action, apart = _difference(model, state)
-    if not apart.any():
-        raise InputError(f"all the actions of state {state} have one feature; choose a state with two")
-    Q = model.features @ apart / (apart @ apart)  # (9)
-    both = np.tile(checked_policy(policy, (model.H, model.S), model.A)[0], (2, 1))
-    both[:, state] = action, 0  # (10)
-    return Backups(model, state, *(model.r[0] + model.P[0] @ Q[np.arange(model.S), pi] for pi in both))
-
-
-TWO_FEATURES: dict[str, Hypothesis] = {
-    "the state has two distinct features": lambda model, state: bool(
-        largest(np.abs(_difference(model, state)[1])) > 1e-9
-    )
-}
-ANY_KERNEL = drawn(
-    {
-        "model": nearly(linear_mdps(kinds=["simplex", "rotated"])),
-        "policy": policies,
-        "state": lambda model: spaces.integers(0, model.S - 1),
-    },
-    effort=0.15,
-    refine=0,
-    shared=True,
-)
-
-
-@claim(
-    "lsvi.eq11",
-    source=f"{PAPER}, (11), in the proof of Proposition 5.1",
-    statement=r"\mathbb{T}_h^{\pi_1} Q_0 - \mathbb{T}_h^{\pi_2} Q_0 = \mathbb{P}_h(x_0 \mid \cdot,\cdot)",
-    hypotheses=TWO_FEATURES,
-    run=backups,
-    experiments=[ANY_KERNEL],
-)
-def two_backups_give_the_kernel(pair: Backups) -> Equal:
-    """Change a policy in one state, and a backup changes by the probability of getting there."""
-    return Equal(pair.first - pair.second, pair.model.P[0, :, :, pair.state], axes=["state", "action"])
-
-
-@claim(
-    "lsvi.prop5.1",
-    source=f"{PAPER}, Proposition 5.1, in a quantitative form that implies it",
-    statement=(
-        r"\mathrm{dist}(\mathbb{P}_h(x_0 \mid \cdot,\cdot), \mathcal{Q}) \le"
-        r" \mathrm{dist}(\mathbb{T}_h^{\pi_1} Q_0, \mathcal{Q}) + \mathrm{dist}(\mathbb{T}_h^{\pi_2} Q_0, \mathcal{Q})"
-    ),
-    hypotheses=TWO_FEATURES,
-    uses=["lsvi.eq11"],
-    run=backups,
-    experiments=[ANY_KERNEL],
-)
-def closure_needs_a_linear_kernel(pair: Backups) -> AtMost:
-    """If the kernel is not linear, some policy's backup takes a linear Q at least half as far out of the class.
-
-    So the class is closed under all backups only if the kernel is linear. A linear kernel is no evidence here.
-    """
-    outside = pair.distance(pair.model.P[0, :, :, pair.state])
-    return AtMost(outside, pair.distance(pair.first) + pair.distance(pair.second), trivial=outside < 1e-9)

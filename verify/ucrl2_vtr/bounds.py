@@ -12,6 +12,8 @@ from lemmalab.runs.setting import P
 
 from .long_runs import Long
 
+NOT_YET = "no step could add enough to reach the bound"  # why a row of `total_at_most` may be vacuous
+
 
 @dataclass(frozen=True)
 class Sizes:

@@ -1,4 +1,7 @@
-"""(C.1) and (C.2): a learner cannot agree with θ much more often than with its neighbour."""
+"""(C.1) and (C.2): a learner cannot agree with θ much more often than with its neighbour.
+
+The two claims after them are the sharper form that the repair of Theorem 5.5 uses.
+"""
 
 from typing import Annotated
 

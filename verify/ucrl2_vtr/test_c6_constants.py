@@ -1,0 +1,124 @@
+"""The last steps of the proof of Theorem 5.5, and their repair."""
+
+from lemmalab import AtMost, claim, spaces
+from lemmalab.claims.definition import Experiment, Hypothesis, Input
+from lemmalab.claims.fields import Positive
+from lemmalab.claims.result import Erratum
+from lemmalab.maths import Value, sqrt
+
+from ..common import drawn
+from . import PAPER
+from .theorem_5_5 import THRESHOLD, kappa, theorems_gap
+
+CONSTANTS = Erratum(
+    kind="wrong step",
+    cause=(
+        "Under 4Δ ≤ δ the lower bound's last steps give 1/45 for 2/45, and so a bound of 0. Its threshold on T does "
+        "not secure 4Δ ≤ δ. Keeping the mismatches in (C.1) gives a larger constant than the printed one."
+    ),
+    main_result_survives=True,
+)
+
+
+def gap_and_rate(share: Value) -> Value:
+    """Δ(δ - 2Δ)/(5δ(4δ + 2Δ)), in units of Δ/δ, at Δ = share·δ."""
+    return (1 - 2 * share) / (5 * (4 + 2 * share))
+
+
+def shares(largest: float) -> list[Experiment]:
+    return [drawn({"share": spaces.reals(0, largest)}, refine=0.01)]
+
+
+QUARTER: dict[str, Hypothesis] = {"4Δ ≤ δ": lambda share: AtMost(share, 1 / 4)}
+TWO_OVER_45 = r"%s\Delta \le \delta \ \Rightarrow\ \frac{2}{45} \le \frac{\delta - 2\Delta}{5(4\delta + 2\Delta)}"
+
+
+@claim(
+    "vtr.thm5.5.two-over-45",
+    source=f"{PAPER}, the proof of Theorem 5.5",
+    statement=TWO_OVER_45 % 4,
+    hypotheses=QUARTER,
+    erratum=CONSTANTS,
+    experiments=shares(1 / 4),
+)
+def two_over_45(share: float) -> AtMost:
+    """At Δ = δ/4 the right side is 1/45, half of what the text takes. `share` is Δ/δ."""
+    return AtMost(2 / 45, gap_and_rate(share))
+
+
+@two_over_45.repaired(
+    statement=TWO_OVER_45 % 22,
+    hypotheses={"22Δ ≤ δ": lambda share: AtMost(share, 1 / 22)},
+    without={"22Δ ≤ δ": shares(1 / 4)[0].inputs},
+    prove=True,
+    experiments=shares(1 / 22),
+)
+def two_over_45_for_a_small_gap(share: float) -> AtMost:
+    """The step is right for a gap five and a half times smaller, which takes a horizon 109 times the printed one."""
+    return AtMost(2 / 45, gap_and_rate(share))
+
+
+SIZES: dict[str, Input] = {
+    "d": spaces.reals(2, 100, log=True),
+    "D": spaces.reals(3, 1000, log=True),
+    "T": spaces.reals(1, 1e8, log=True),
+}
+
+
+@claim(
+    "vtr.thm5.5.threshold",
+    source=f"{PAPER}, the end of the proof of Theorem 5.5",
+    statement=r"T \ge 16d^2D/2025 \ \Rightarrow\ 4\Delta \le \delta",
+    hypotheses=THRESHOLD,
+    erratum=CONSTANTS,
+    experiments=[drawn(SIZES, effort=0.4)],
+)
+def threshold(d: Positive, D: Positive, T: Positive) -> AtMost:
+    """The threshold leaves out the κ = √(2 log 2/5) that Δ is divided by. At it, Δ is 0.475δ."""
+    return AtMost(4 * theorems_gap(d, D, T), 1 / D)
+
+
+@threshold.repaired(
+    statement=r"T \ge 16d^2D/(2025\kappa^2) \ \Rightarrow\ 4\Delta \le \delta,\quad \kappa^2 = 2\log 2/5",
+    hypotheses={"T ≥ 16d²D/(2025κ²)": lambda d, D, T: AtMost(16 * d**2 * D / (2025 * kappa() ** 2), T)},
+    prove=True,
+)
+def threshold_with_kappa(d: Positive, D: Positive, T: Positive) -> AtMost:
+    """The horizon must be 3.6 times the printed threshold before the gap is as small as the proof takes it to be."""
+    return AtMost(4 * theorems_gap(d, D, T), 1 / D)
+
+
+@claim(
+    "vtr.thm5.5.constant",
+    source=f"{PAPER}, the last display of the proof of Theorem 5.5, in units of d√(DT)/2025",
+    statement=r"1 \le \frac{45}{\kappa}\Big[\frac{\delta - 2\Delta}{5(4\delta + 2\Delta)} - \frac{1}{45}\Big]",
+    hypotheses=QUARTER,
+    uses=["vtr.thm5.5.two-over-45", "vtr.thm5.5.threshold", "vtr.eqC1", "vtr.eqC2", "vtr.C2.x1", "vtr.C2.x0"],
+    erratum=CONSTANTS,
+    experiments=shares(1 / 4),
+)
+def constant_as_printed(share: float) -> AtMost:
+    """What the printed steps really give. At Δ = δ/4 the two terms cancel, and the lower bound is exactly 0."""
+    return AtMost(1, 45 / kappa() * (gap_and_rate(share) - 1 / 45))
+
+
+@constant_as_printed.repaired(
+    source=f"Ours, for the repair of Theorem 5.5 of {PAPER}, in units of d√(DT)/2025",
+    statement=(
+        r"11.67 \le \frac{45}{\kappa}\Big[\frac{\delta}{4\delta + 2\Delta}"
+        r" - \frac{\sqrt{2.4}}{90\kappa}\frac{d}{d-1}\Big]\ \text{for } T \ge 16d^2D/2025,\ D \ge 3"
+    ),
+    hypotheses={"T ≥ 16d²D/2025": lambda reach: AtMost(reach, 1), "d ≥ 2": lambda ratio: AtMost(ratio, 2)},
+    uses=["vtr.thm5.5.mean"],
+    prove=True,
+    experiments=[drawn({"reach": spaces.reals(0, 1), "ratio": spaces.reals(1, 2)}, refine=0.01)],
+)
+def repaired_constant(reach: float, ratio: float) -> AtMost:
+    """With the paper's Δ, its printed threshold and D ≥ 3, the repair gives 11.679 times the paper's bound or more.
+
+    `reach` is the root of the threshold over T, so that Δ/δ is reach/(4κ). `ratio` is d/(d - 1). The first denominator
+    and the second term are each largest at the end of their range, and the last link evaluates them there.
+    """
+    below, largest = (4 + x / (2 * kappa()) for x in (reach, 1))
+    second, most = (sqrt(2.4) * x / (90 * kappa()) for x in (ratio, 2))
+    return AtMost([below, second, 11.67], [largest, most, 45 / kappa() * (1 / largest - most)], axes=["link"])
