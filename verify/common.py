@@ -44,12 +44,16 @@ def all_with(experiments: Sequence[Experiment], **changes: Any) -> list[Experime
 
 
 def each(*conditions: tuple[Value, Value]) -> AtMost:
-    """Several bounds as one comparison. A left side may be an array, whose largest entry counts."""
+    """Several bounds as one comparison. A left side may be an array, whose largest entry counts.
+
+    Write x ≥ 0 as 1 - x ≤ 1, since tightness is a ratio and needs a right side that is not 0.
+    """
     lhs, rhs = zip(*conditions, strict=True)
     return AtMost([largest(np.ravel(side)) for side in lhs], list(rhs), axes=["condition"])
 
 
 def links(chain: Mapping[str, float], *, certain: Sequence[str] = ("Cauchy-Schwarz",)) -> AtMost:
     """Each bound of a proof against the next. The steps named in `certain` could not fail, and are no evidence."""
-    bounds, trivial = list(chain.values()), [name in certain for name in chain][1:]
+    bounds, steps = list(chain.values()), list(chain)[1:]
+    trivial = [step in certain for step in steps]
     return AtMost(bounds[:-1], bounds[1:], axes=["link"], trivial=trivial, chain=chain)

@@ -34,7 +34,7 @@ def _tails(moves: Moves, steps: int) -> tuple[Any, int]:
     later, denominator = _tails(moves, steps - 1)
     reach, common = max(map(max, moves)), math.lcm(*map(sum, moves))
     padded, n = np.pad(later, 2 * reach, mode="edge"), len(later) + 2 * reach
-    best = common * padded[reach : reach + n]
+    best = common * padded[reach : reach + n]  # by resting
     for up, down in moves:
         mean = down * padded[reach - up : reach - up + n] + up * padded[reach + down : reach + down + n]
         best = np.maximum(best, common // (up + down) * mean)
@@ -50,7 +50,8 @@ def self_normalised(noise: Array, *, start: Array, length: float, ridge: float, 
     Lambda, sums, squares, growths = ridge * np.eye(d), -start, [], [np.zeros(1)]
     for block in np.array_split(noise, min(BLOCKS, len(noise))):
         inverse = np.linalg.inv(Lambda)
-        towards = inverse @ sums[0] if design == "pursue" and sums[0].any() else np.linalg.eigh(Lambda)[1][:, 0]
+        pursuing = design == "pursue" and sums[0].any()
+        towards = inverse @ sums[0] if pursuing else np.linalg.eigh(Lambda).eigenvectors[:, 0]
         x = length * towards / np.linalg.norm(towards)
         walk, n = block.cumsum()[:, None], np.arange(1, len(block) + 1)[:, None]
         own, cross = x @ inverse @ x, sums @ inverse @ x

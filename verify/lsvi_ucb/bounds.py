@@ -19,10 +19,16 @@ def _squared_radii(first: float, growth: float, K: int) -> float:
     return (first * math.sqrt(K) + growth * math.sqrt(K * (K + 1) / 2)) ** 2
 
 
+def _azuma(d: int, H: int, K: int) -> float:
+    """(16)."""
+    return 2 * H * math.sqrt(K * H * iota(d, H, K))
+
+
 def regret_bound(d: int, H: int, K: int, zeta: float = 0) -> float:
     """Theorem 3.2, which at ζ = 0 is Theorem 3.1."""
-    radii, i = _squared_radii(theory_radius(d, H, K, zeta=zeta), theory_growth(d, H, zeta), K), float(iota(d, H, K))
-    return 2 * H * math.sqrt(K * H * i) + 2 * H * math.sqrt(2 * d * i * radii) + 8 * H * K * H * zeta
+    radii = _squared_radii(theory_radius(d, H, K, zeta=zeta), theory_growth(d, H, zeta), K)
+    bonuses = H * math.sqrt(2 * d * iota(d, H, K) * radii)
+    return _azuma(d, H, K) + 2 * bonuses + 8 * H * K * H * zeta
 
 
 def worst_loss(model: LinearMDP) -> float:
@@ -60,9 +66,10 @@ def decomposition(run: Long) -> float:
 
 def chain(run: Long) -> dict[str, float]:
     """Each bound is named for the step that leads to it."""
-    d, H, K, i = run.model.d, run.model.H, run.K, float(iota(run.model.d, run.model.H, run.K))
-    bias, radii = 4 * H**2 * K * run.model.zeta, H * _squared_radii(run.first_beta, run.growth, K)
-    rest = 2 * H * math.sqrt(K * H * i) + 2 * bias
+    d, H, K = run.model.d, run.model.H, run.K
+    bias = 4 * H**2 * K * run.model.zeta
+    radii = H * _squared_radii(run.first_beta, run.growth, K)
+    rest = _azuma(d, H, K) + 2 * bias  # all but the bonuses
 
     def with_potential(potential: float) -> float:
         return rest + 2 * math.sqrt(radii * potential)
@@ -75,5 +82,5 @@ def chain(run: Long) -> dict[str, float]:
         "Cauchy-Schwarz": with_potential(run.total("potential")),
         "the potential lemma": with_potential(2 * run.total("log_det")),
         "the determinant's bound": with_potential(2 * d * H * math.log1p(K)),
-        "log(1 + K) ≤ ι": with_potential(2 * d * H * i),
+        "log(1 + K) ≤ ι": with_potential(2 * d * H * iota(d, H, K)),
     }

@@ -8,7 +8,7 @@ from ..quantities import span
 from .replay import Replay
 
 C = 6  # the absolute constant, which lsvi.B3.constant checks
-STATEMENT = (
+NOISE = (
     r"\Big\|\sum_{\tau<k} \phi_h^\tau [V_{h+1}^k(x_{h+1}^\tau) - \mathbb{P}_h V_{h+1}^k(x_h^\tau, a_h^\tau)]"
     r"\Big\|_{(\Lambda_h^k)^{-1}}"
 )

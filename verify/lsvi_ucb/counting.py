@@ -31,7 +31,7 @@ def _counted(operation: Callable[..., float]) -> Callable[..., "Counted"]:
 @dataclass(slots=True)
 class Counted:
     value: float
-    tally: list[int]
+    tally: list[int]  # one count, which all the numbers of a run share
 
     __add__, __sub__, __mul__ = _counted(operator.add), _counted(operator.sub), _counted(operator.mul)
     __truediv__, sqrt, min, max = _counted(operator.truediv), _counted(math.sqrt), _counted(min), _counted(max)
@@ -50,7 +50,8 @@ def counted_run(d: Size, H: Size, A: Size, episodes: Annotated[Count, Field(le=4
     """It keeps every transition, scores them all again in each episode, and inverts by Sherman and Morrison."""
     model, rng, tally = simplex(d, H, 3, A), np.random.default_rng(0), [0]
     number: Any = np.frompyfunc(lambda x: Counted(float(x), tally), 1, 1)
-    inverse, w, beta, cap = number(np.tile(np.eye(d), (H, 1, 1))), number(np.zeros((H, d))), number(BETA), number(H)
+    inverse, w = number(np.tile(np.eye(d), (H, 1, 1))), number(np.zeros((H, d)))
+    beta, cap = number(BETA), number(H)
     seen: list[list[tuple[Any, int, Counted]]] = []  # each step's (A, d) features, action and reward
     history = np.empty((episodes, H, 3), dtype=np.int64)
 
@@ -68,11 +69,14 @@ def counted_run(d: Size, H: Size, A: Size, episodes: Annotated[Count, Field(le=4
         s = model.start
         seen.append([])
         for h in range(H):
-            values = Q(h, features := number(model.features[s]))
+            features = number(model.features[s])
+            values = Q(h, features)
             a = [value.value for value in values].index(reduce(Counted.max, values).value)
             seen[k].append((features, a, number(model.r[h, s, a])))
-            history[k, h] = s, a, (s := draw_state(model.P[h, s, a], rng))
+            s_next = draw_state(model.P[h, s, a], rng)
+            history[k, h] = s, a, s_next
             along = inverse[h] @ features[a]
             inverse[h] = inverse[h] - np.outer(along, along / (number(1) + features[a] @ along))
+            s = s_next
     stored = inverse.size + w.size + sum(features.size + 2 for steps in seen for features, _, _ in steps)
     return Cost(model, history, np.array([[x.value for x in row] for row in w]), tally[0], stored)

@@ -30,7 +30,8 @@ class BallCover:
     @property
     def size(self) -> float:
         reach = self._n**2
-        by_distance = np.eye(1, reach + 1)[0]  # how many cubes lie at each squared distance, one axis at a time
+        by_distance = np.zeros(reach + 1)  # how many cubes lie at each squared distance, one axis at a time
+        by_distance[0] = 1
         for _ in range(self.dimension):
             before, by_distance = by_distance, np.zeros(reach + 1)
             for gap in self._squared_gaps:

@@ -46,7 +46,11 @@ class Long:
     @property
     def beta(self) -> float:
         """In the last episode."""
-        return self.first_beta + self.growth * math.sqrt(self.K)
+        return self.beta_in(self.K)
+
+    def beta_in(self, k: int) -> float:
+        """In episode k = 1, 2, ..."""
+        return self.first_beta + self.growth * math.sqrt(k)
 
     @property
     def regret(self) -> float:
@@ -70,7 +74,7 @@ class Long:
         """The one entry, of all episodes, that came nearest. sides takes its value, its bonus and its episode's β."""
         if (entry := self.record.worst.get(check)) is None:
             return AtMost(0, 0, trivial=True)
-        found = sides(entry.value, entry.bonus, self.first_beta + self.growth * math.sqrt(entry.where["episode"] + 1))
+        found = sides(entry.value, entry.bonus, self.beta_in(entry.where["episode"] + 1))
         return replace(found, lhs=np.reshape(found.lhs, (1, 1, 1, 1)), axes=list(entry.where.items()))
 
 

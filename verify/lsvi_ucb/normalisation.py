@@ -5,7 +5,7 @@ regression takes such features for the same, and nothing in the bonus says that 
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -21,7 +21,7 @@ from lemmalab.mdp.assumptions import ASSUMPTION_A
 from lemmalab.mdp.named import trap
 from lemmalab.runs.radius import iota, theory_radius
 
-GAP = Erratum(
+NORMALISATION_GAP = Erratum(
     kind="missing hypothesis",
     cause=(
         "Assumptions A and B bound only the net mass of signed measures, but the proofs integrate value functions "
@@ -34,7 +34,8 @@ STRENGTHENED = "with the integrals against μ bounded"
 
 def _with_one_action(features: list[Any], kernels: Any, theta: Any, start: int = 0) -> LinearMDP:
     """The features are a triangular matrix, so the measures that give these kernels follow by substitution."""
-    phi, mu = np.array(features, dtype=object), np.vectorize(Fraction, otypes=[object])(kernels)
+    phi = np.array(features, dtype=object)
+    mu = np.vectorize(Fraction, otypes=[object])(kernels)
     for s in range(len(phi)):
         mu[:, s] = (mu[:, s] - sum(phi[s, i] * mu[:, i] for i in range(s))) / phi[s, s]
     return LinearMDP(phi[:, None], mu, np.array(theta, dtype=float), start)
@@ -44,10 +45,11 @@ def _family(name: str, members: list[tuple[float, dict[str, Any]]]) -> Experimen
     return Experiment(name, {}, members=members, regime="theory", refine=0, in_quick=0)
 
 
-def _radius(c: float, d: int, H: int, K: int) -> tuple[float, float]:
-    """A whole number β near c·dH√ι, after the c that gives exactly it."""
+def _radius(c: float, *, d: int, H: int, K: int) -> tuple[float, float]:
+    """c and β = c·dH√ι, with c raised just enough to make β a whole number."""
     unit = d * H * math.sqrt(iota(d, H, K))
-    return math.ceil(c * unit) / unit, float(math.ceil(c * unit))
+    beta = float(math.ceil(c * unit))
+    return beta / unit, beta
 
 
 def look_alike(n: int, *, overrated: bool) -> dict[str, Any]:
@@ -57,7 +59,8 @@ def look_alike(n: int, *, overrated: bool) -> dict[str, Any]:
     """
     e = Fraction(1, n)
     features = [[1, 0, 0, 0], [1 - e, e, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]
-    model = _with_one_action(features, [np.eye(4)[[2, 3, 2, 3]]] * 2, [np.eye(4)[2 if overrated else 3]] * 2, start=1)
+    kernel, theta = np.eye(4)[[2, 3, 2, 3]], np.eye(4)[2 if overrated else 3]
+    model = _with_one_action(features, [kernel, kernel], [theta, theta], start=1)
     episodes = [[[0, 0, 2], [2, 0, 2]], [[3, 0, 3], [3, 0, 3]]]
     return {"model": model, "history": [{"repeat": n, "episode": episode} for episode in episodes]}
 
@@ -66,7 +69,8 @@ def look_alikes(*, overrated: bool) -> Experiment:
     """Against "there is a constant c" in the radius."""
     members = []
     for c in (1, 10, 100):
-        constant, beta = _radius(c, 4, 2, 2 * (n := 10**5 * c**2) + 1)
+        n = 10**5 * c**2
+        constant, beta = _radius(c, d=4, H=2, K=2 * n + 1)
         members.append((constant, look_alike(n, overrated=overrated) | {"beta": beta}))
     return _family("two states that look alike", members)
 
@@ -79,7 +83,8 @@ def far_below_zero(m: int) -> dict[str, Any]:
     e = Fraction(1, m)
     features = [[1, 0, 0, 0], [1 - e, e, 0, 0], [0, 1 - e**2, e**2, 0], [0, 0, 0, 1]]
     kernels = np.array([np.eye(4)] * 3)
-    kernels[0, 3], kernels[1, 0] = [0.5, 0, 0.5, 0], [0, 0, 0, 1]
+    kernels[0, 3] = [0.5, 0, 0.5, 0]  # the coin
+    kernels[1, 0] = [0, 0, 0, 1]  # only state 3 pays, at the last step
     history = [
         {"repeat": m**2, "episode": [[0, 0, 0], [0, 0, 3], [3, 0, 3]]},
         {"repeat": m**2, "episode": [[1, 0, 1]] * 3},
@@ -111,7 +116,8 @@ class Stuck:
 
     @property
     def regret(self) -> Value:
-        return self.K * (optimal_q(self.model)[0, 0].max() - policy_values(self.model, np.zeros((2, 2)))[0, 0])
+        action_0 = np.zeros((self.model.H, self.model.S))
+        return self.K * (optimal_q(self.model)[0, 0].max() - policy_values(self.model, action_0)[0, 0])
 
     @property
     def within_the_rate(self) -> AtMost:
@@ -138,13 +144,18 @@ IN_THE_TRAP: dict[str, Hypothesis] = {name: _of_the_trap(assumption) for name, a
 }
 
 
-def _traps() -> list[tuple[float, dict[str, Any]]]:
-    radii = {10**6 * c**2: _radius(c, 3, 2, 10**6 * c**2) for c in (1, 10, 100)}
-    return [(c, {"tilt": 1 / K, "episodes": K, "beta": beta}) for K, (c, beta) in radii.items()]
+def _traps(*, against_the_rate: bool) -> Experiment:
+    """Against "there is a constant" in the radius, or in the theorem's rate as well."""
+    members = []
+    for c in (1, 10, 100):
+        K = 10**6 * c**2
+        constant, beta = _radius(c, d=3, H=2, K=K)
+        inputs = {"tilt": 1 / K, "episodes": K, "beta": beta}
+        if against_the_rate:
+            inputs["constant"] = constant = float(c)
+        members.append((constant, inputs))
+    return _family("the trap", members)
 
 
-TRAPS_FOR_ANY_RADIUS = _family("the trap", _traps())
-TRAPS_FOR_ANY_CONSTANT = replace(
-    TRAPS_FOR_ANY_RADIUS,
-    members=[(C, inputs | {"constant": C}) for C, (_, inputs) in zip((1.0, 10.0, 100.0), _traps(), strict=True)],
-)
+TRAPS_FOR_ANY_RADIUS = _traps(against_the_rate=False)
+TRAPS_FOR_ANY_CONSTANT = _traps(against_the_rate=True)

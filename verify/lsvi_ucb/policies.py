@@ -53,10 +53,10 @@ def policies(model: LinearMDP) -> st.SearchStrategy[Array]:
     return arrays_of(st.integers(0, model.A - 1), model.H, model.S)
 
 
-def on(name: str, models: st.SearchStrategy[LinearMDP], effort: float = 0.15) -> Experiment:
+def policies_on(name: str, models: st.SearchStrategy[LinearMDP], *, effort: float = 0.15) -> Experiment:
     return drawn({"model": models, "policy": policies}, name=name, effort=effort, refine=0, shared=True)
 
 
-ANY_LINEAR = on("drawn models", linear_mdps(kinds=["simplex", "tabular", "rotated", "signed"]))
+ANY_LINEAR = policies_on("drawn models", linear_mdps(kinds=["simplex", "tabular", "rotated", "signed"]))
 # By Proposition A.1 these weights make every reward 1, and so every value as large as it can be.
 ALWAYS_PAYING = linear_mdps().map(lambda model: replace(model, theta=model.mu.sum(axis=-1)))

@@ -100,10 +100,12 @@ def replayed(
 def _is_likely(model: LinearMDP, history: Sequence[dict[str, Any]]) -> AtMost | bool:
     """The adversary picks each first state, and with one action the learner has no choice."""
     counts = _counts(model, history)
-    paths = (np.array(in_floats(block["episode"])) for block in history)
-    if model.A > 1 or any((path[1:, 0] != path[:-1, 2]).any() for path in paths) or (model.P[counts > 0] <= 0).any():
+    seen = counts > 0
+    episodes = (np.array(in_floats(block["episode"])) for block in history)
+    jumps = any((steps[1:, 0] != steps[:-1, 2]).any() for steps in episodes)  # a step begins where none ended
+    if model.A > 1 or jumps or (model.P[seen] <= 0).any():
         return False
-    return AtMost(log(P / 2), (counts[counts > 0] * log(model.P[counts > 0])).sum())
+    return AtMost(log(P / 2), (counts[seen] * log(model.P[seen])).sum())
 
 
 LIKELY: dict[str, Hypothesis] = {

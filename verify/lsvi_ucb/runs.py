@@ -95,9 +95,8 @@ class Run(Numeric):
     @cached_property
     def w(self) -> Array:
         """(K, H, d): Λ⁻¹ Σ φ [r + V_next(s')] over the earlier episodes, with the current episode's V_next."""
-        return np.asarray(
-            solve(self.Lambda, self.summed(self.model.r[..., None] + V[:, None, None] for V in self.V_next))
-        )
+        targets = (self.model.r[..., None] + V[:, None, None] for V in self.V_next)
+        return np.asarray(solve(self.Lambda, self.summed(targets)))
 
     def noise(self, V_next: Array) -> Array:
         """(K, H, d): Σ φ [V(s') - PV] over the earlier episodes, for values of shape (K, H, S)."""

@@ -22,9 +22,16 @@ from .policies import ANY_LINEAR, PolicyValues, evaluated
 def meets_assumption_a(features: Array, mu: Array, theta: Array) -> AtMost:
     """Conditions 0 to 2: each row is a distribution. 3: rewards lie in [0, 1]. 4 to 6: the squared norms."""
     P, r, d = features @ mu, features @ theta, len(theta)
-    mass, squared = P.sum(axis=-1), [np.square(x).sum(axis=-1) for x in (features, theta, mu.sum(axis=-1))]
-    valid = (1 - P, 1), (mass, 1), (2 - mass, 1), (np.abs(2 * r - 1), 1)
-    return each(*valid, *zip(squared, (1, d, d), strict=True))
+    mass = P.sum(axis=-1)
+    return each(
+        (1 - P, 1),
+        (mass, 1),
+        (2 - mass, 1),
+        (np.abs(2 * r - 1), 1),
+        (np.square(features).sum(axis=-1), 1),
+        (np.square(theta).sum(), d),
+        (np.square(mu.sum(axis=-1)).sum(), d),
+    )
 
 
 def are_distributions(rows: Array) -> AtMost:

@@ -39,7 +39,8 @@ def _difference(model: LinearMDP, state: int) -> tuple[int, Array]:
     if state >= model.S:
         raise InputError(f"state={state} must be a state from 0 to {model.S - 1}")
     apart = model.features[state] - model.features[state, 0]
-    return (action := int(np.square(apart).sum(axis=-1).argmax())), apart[action]
+    action = int(np.square(apart).sum(axis=-1).argmax())
+    return action, apart[action]
 
 
 def backups(model: NearlyLinearModel, policy: Numbers, state: Index) -> Backups:
@@ -49,14 +50,16 @@ def backups(model: NearlyLinearModel, policy: Numbers, state: Index) -> Backups:
     Q = model.features @ apart / (apart @ apart)  # (9)
     both = np.tile(checked_policy(policy, (model.H, model.S), model.A)[0], (2, 1))
     both[:, state] = action, 0  # (10)
-    return Backups(model, state, *(model.r[0] + model.P[0] @ Q[np.arange(model.S), pi] for pi in both))
+    first, second = (model.r[0] + model.P[0] @ Q[np.arange(model.S), pi] for pi in both)
+    return Backups(model, state, first, second)
 
 
-TWO_FEATURES: dict[str, Hypothesis] = {
-    "the state has two distinct features": lambda model, state: bool(
-        largest(np.abs(_difference(model, state)[1])) > 1e-9
-    )
-}
+def has_two_features(model: LinearMDP, state: int) -> bool:
+    _, apart = _difference(model, state)
+    return bool(largest(np.abs(apart)) > 1e-9)
+
+
+TWO_FEATURES: dict[str, Hypothesis] = {"the state has two distinct features": has_two_features}
 ANY_KERNEL = drawn(
     {
         "model": nearly(linear_mdps(kinds=["simplex", "rotated"])),

@@ -15,12 +15,13 @@ from . import PAPER
 from .experiments import AT_SMALL_RADII, LONG_AT_THE_THEORY_RADIUS
 from .guarantees import with_a_probability
 from .long_runs import Long, long_run
-from .normalisation import GAP, STRENGTHENED, far_below_zero
-from .policies import ALWAYS_PAYING, ANY_LINEAR, PolicyValues, evaluated, on
+from .normalisation import NORMALISATION_GAP, STRENGTHENED, far_below_zero
+from .policies import ALWAYS_PAYING, ANY_LINEAR, PolicyValues, evaluated, policies_on
 from .replay import LIKELY, Replay, replayed
 from .runs import Run, lsvi_ucb_run
 
-SIGNED = on("signed measures", linear_mdps(kinds=["signed"]))
+SIGNED = policies_on("signed measures", linear_mdps(kinds=["signed"]))
+TRAPS = st.builds(trap, tilt=st.sampled_from([0.5, 0.1, 0.01]))
 
 
 @claim(
@@ -29,7 +30,7 @@ SIGNED = on("signed measures", linear_mdps(kinds=["signed"]))
     statement=r"\|w_h^\pi\| \le 2H\sqrt d",
     hypotheses=ASSUMPTION_A,
     uses=["lsvi.prop2.3"],
-    erratum=GAP,
+    erratum=NORMALISATION_GAP,
     run=evaluated,
     experiments=[SIGNED],
 )
@@ -44,8 +45,8 @@ def weights_of_a_policy(values: PolicyValues) -> AtMost:
 @weights_of_a_policy.repaired(
     source=f"{PAPER}, Lemma B.1, {STRENGTHENED}",
     hypotheses=REPAIRED_ASSUMPTION_A,
-    without={list(REPAIRED_ASSUMPTION_A)[-1]: {"model": st.builds(trap, tilt=st.sampled_from([0.5, 0.1, 0.01]))}},
-    experiments=[ANY_LINEAR, on("every reward is 1", ALWAYS_PAYING, effort=0)],
+    without={"‖∫ f dμ_h‖ ≤ √d whenever |f| ≤ 1": {"model": TRAPS}},
+    experiments=[ANY_LINEAR, policies_on("every reward is 1", ALWAYS_PAYING, effort=0)],
 )
 def weights_under_bounded_integrals(values: PolicyValues) -> AtMost:
     """A weight is a reward plus an integral of values in [0, H - 1], so its norm is at most H√d.
@@ -91,7 +92,7 @@ def targets_are_bounded(plans: Replay) -> AtMost:
     source=f"{PAPER}, the proof of Lemma B.2",
     statement=r"|r_h^\tau + \max_a Q_{h+1}^k(x_{h+1}^\tau, a)| \le 2H",
     hypotheses={**ASSUMPTION_A, **LIKELY},
-    erratum=GAP,
+    erratum=NORMALISATION_GAP,
     run=replayed,
     experiments=[built("a value far below zero", regime="theory", **far_below_zero(10**4))],
 )

@@ -9,26 +9,26 @@ from lemmalab.runs.radius import P, iota, squared_noise
 from ..common import built, drawn
 from ..parameters import Probability
 from . import PAPER
-from .concentration import STATEMENT, C, noise_at_most, noise_with_constant
+from .concentration import NOISE, C, noise_at_most, noise_with_constant
 from .experiments import LONG_AT_THE_THEORY_RADIUS
 from .guarantees import with_a_probability
 from .long_runs import Long, long_run
-from .normalisation import EVER_NOISIER, GAP, STRENGTHENED, far_below_zero
+from .normalisation import EVER_NOISIER, NORMALISATION_GAP, STRENGTHENED, far_below_zero
 from .replay import LIKELY, Replay, replayed
 
 EXPLICIT = (
-    r"^2 \le 4H^2\big[\tfrac d2 \log(1+%s) + \log\mathcal{N}_\varepsilon + \log\tfrac{%s}{p}\big] + 8d^2H^2,"
-    r"\ \varepsilon = dH/%s"
+    r"^2 \le 4H^2\big[\tfrac d2 \log(1+%(k)s) + \log\mathcal{N}_\varepsilon + \log\tfrac{%(union)s}{p}\big]"
+    r" + 8d^2H^2,\ \varepsilon = dH/%(k)s"
 )
 
 
 @claim(
     "lsvi.eq13",
     source=f"{PAPER}, (13)",
-    statement=STATEMENT + EXPLICIT % ("k", "2", "k"),
+    statement=NOISE + EXPLICIT % {"k": "k", "union": "2"},
     hypotheses={**ASSUMPTION_A, **LIKELY},
     uses=["lsvi.B2", "lsvi.D4", "lsvi.D6"],
-    erratum=GAP,
+    erratum=NORMALISATION_GAP,
     run=replayed,
     experiments=[built("a value far below zero", regime="theory", **far_below_zero(10**5))],
 )
@@ -39,7 +39,7 @@ def explicit_noise_bound(plans: Replay) -> AtMost:
 
 @explicit_noise_bound.repaired(
     source=f"{PAPER}, (13), {STRENGTHENED}, with a union over the steps and one class for all episodes",
-    statement=STATEMENT + EXPLICIT % ("K", "2H", "K"),
+    statement=NOISE + EXPLICIT % {"k": "K", "union": "2H"},
     hypotheses=REPAIRED_ASSUMPTION_A,
     uses=["lsvi.B2", "lsvi.B2.targets", "lsvi.D4", "lsvi.D6"],
     run=long_run,
@@ -83,10 +83,10 @@ def absolute_constant(d: Count, H: Count, K: Count, c: NonNegative, zeta: NonNeg
 @claim(
     "lsvi.B3",
     source=f"{PAPER}, Lemma B.3",
-    statement=STATEMENT + r" \le C\,dH\sqrt\chi\ \text{for an absolute } C,\ \text{with probability } 1 - p/2",
+    statement=NOISE + r" \le C\,dH\sqrt\chi\ \text{for an absolute } C,\ \text{with probability } 1 - p/2",
     hypotheses={**ASSUMPTION_A, **LIKELY},
     uses=["lsvi.eq13", "lsvi.B3.constant"],
-    erratum=GAP,
+    erratum=NORMALISATION_GAP,
     run=replayed,
     experiments=[EVER_NOISIER],
 )
@@ -97,7 +97,7 @@ def uniform_concentration(plans: Replay) -> AtMost:
 
 @uniform_concentration.repaired(
     source=f"{PAPER}, Lemma B.3, {STRENGTHENED}",
-    statement=STATEMENT + rf" \le {C}\,dH\sqrt\chi,\ \text{{with probability }} 1 - p/2",
+    statement=NOISE + rf" \le {C}\,dH\sqrt\chi,\ \text{{with probability }} 1 - p/2",
     hypotheses=REPAIRED_ASSUMPTION_A,
     run=long_run,
     experiments=LONG_AT_THE_THEORY_RADIUS,

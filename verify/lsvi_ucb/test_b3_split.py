@@ -14,7 +14,7 @@ from lemmalab.runs.supervision import unless_waived
 from ..common import built, drawn
 from . import PAPER
 from .experiments import AT_SMALL_RADII
-from .normalisation import GAP, STRENGTHENED, look_alike
+from .normalisation import NORMALISATION_GAP, STRENGTHENED, look_alike
 from .policies import one_step_later, true_weights
 from .replay import LIKELY, Replay, replayed
 from .runs import Run, lsvi_ucb_run
@@ -83,7 +83,7 @@ def each_term_is_bounded(run: Run) -> AtMost:
     ),
     hypotheses={**ASSUMPTION_A, **LIKELY},
     uses=["lsvi.B4.identity", "lsvi.B1"],
-    erratum=GAP,
+    erratum=NORMALISATION_GAP,
     run=replayed,
     experiments=[built("two states that look alike", **look_alike(1000, overrated=True), beta=10.0)],
 )

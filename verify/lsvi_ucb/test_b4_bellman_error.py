@@ -11,7 +11,7 @@ from . import PAPER
 from .experiments import AT_SMALL_RADII, AT_THE_THEORY_RADIUS, ON_HARD_INSTANCES, calibrated
 from .guarantees import error_over_width, with_a_probability
 from .long_runs import Long, short_or_long_run
-from .normalisation import GAP, STRENGTHENED, look_alikes
+from .normalisation import NORMALISATION_GAP, STRENGTHENED, look_alikes
 from .policies import true_weights
 from .replay import LIKELY, Replay, replayed
 from .runs import Run, lsvi_ucb_run
@@ -53,7 +53,7 @@ STATEMENT = (
     statement=STATEMENT + r",\ \text{for } \beta = c\,dH\sqrt\iota \text{ and an absolute } c",
     hypotheses={**ASSUMPTION_A, **LIKELY},
     uses=["lsvi.B4.split", "lsvi.B3", "lsvi.eq14"],
-    erratum=GAP,
+    erratum=NORMALISATION_GAP,
     run=replayed,
     experiments=[look_alikes(overrated=True)],
 )

@@ -11,7 +11,7 @@ from . import PAPER
 from .experiments import AT_MIDDLING_RADII, AT_THE_THEORY_RADIUS, ON_HARD_INSTANCES, calibrated
 from .guarantees import shortfall, with_a_probability
 from .long_runs import Long, short_or_long_run
-from .normalisation import GAP, STRENGTHENED, look_alikes
+from .normalisation import NORMALISATION_GAP, STRENGTHENED, look_alikes
 from .replay import LIKELY, Replay, replayed
 from .runs import Run, lsvi_ucb_run
 
@@ -44,7 +44,7 @@ def optimism_by_induction(run: Run) -> AtMost:
     statement=r"Q_h^k(x,a) \ge Q_h^*(x,a) \ \text{for all } x, a, h, k,\ \text{on the event of Lemma B.3}",
     hypotheses={**ASSUMPTION_A, **LIKELY},
     uses=["lsvi.B5.induction", "lsvi.B4"],
-    erratum=GAP,
+    erratum=NORMALISATION_GAP,
     run=replayed,
     experiments=[look_alikes(overrated=False)],
 )

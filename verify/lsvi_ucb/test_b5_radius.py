@@ -36,9 +36,15 @@ def optimism_at_any_radius(run: Long) -> AtMost:
     A radius that is too small settles for a lure, and one that is too large keeps every value at the cap. The figures
     give the share of capped values, the share of runs in which each lemma failed, and the regret, at each radius.
     """
-    error, shortfall = (run.record.worst.get(check) for check in ("bellman_error", "shortfall"))
-    uncovered, pessimistic = bool(error and error.ratio > 1), bool(shortfall and shortfall.value > 0)
-    figures = {"radius": run.beta, "share capped": run.total("capped"), "regret": run.regret}
-    figures |= {"share failing Lemma B.4": uncovered, "share failing optimism": pessimistic}
-    value, bonus = (shortfall.value, shortfall.bonus) if shortfall else (0, 1)
-    return AtMost(value, 0, scale=bonus, given=not uncovered, trivial=not shortfall, figures=figures)
+    error, shortfall = run.record.worst.get("bellman_error"), run.record.worst.get("shortfall")
+    covered = error is None or not error.ratio > 1
+    figures = {
+        "radius": run.beta,
+        "share capped": run.total("capped"),
+        "regret": run.regret,
+        "share failing Lemma B.4": not covered,
+        "share failing optimism": shortfall is not None and bool(shortfall.value > 0),
+    }
+    if shortfall is None:  # no value could have fallen short
+        return AtMost(0, 0, scale=1, given=covered, trivial=True, figures=figures)
+    return AtMost(shortfall.value, 0, scale=shortfall.bonus, given=covered, figures=figures)

@@ -9,7 +9,7 @@ from . import PAPER
 from .experiments import AT_MIDDLING_RADII, AT_THE_THEORY_RADIUS, ON_HARD_INSTANCES, calibrated
 from .guarantees import RECURSION, as_played, at_the_first_step, gap_gained, with_a_probability
 from .long_runs import Long, short_or_long_run
-from .normalisation import GAP, STRENGTHENED, look_alikes
+from .normalisation import NORMALISATION_GAP, STRENGTHENED, look_alikes
 from .replay import LIKELY, Replay, replayed
 from .runs import Run, lsvi_ucb_run
 
@@ -36,7 +36,7 @@ def one_step_of_the_recursion(run: Run) -> AtMost:
     statement=RECURSION + r"\ \text{for all } k, h,\ \text{on the event of Lemma B.3}",
     hypotheses={**ASSUMPTION_A, **LIKELY},
     uses=["lsvi.B6.pathwise", "lsvi.B4"],
-    erratum=GAP,
+    erratum=NORMALISATION_GAP,
     run=replayed,
     experiments=[look_alikes(overrated=True)],
 )

@@ -50,8 +50,9 @@ def sum_of_widths(features: Array, H: Count, p: Probability) -> AtMost:
     part 1 the middle, which is (22).
     """
     K, d = features.shape
-    each, bound = widths(features), H * sqrt(2 * d * K * iota(d, H, K, p))
-    return AtMost([H * each.sum(), H * sqrt(K) * norm(each)], bound, axes=["part"], trivial=not features.any())
+    at_one_step, bound = widths(features), H * sqrt(2 * d * K * iota(d, H, K, p))
+    lhs = [H * at_one_step.sum(), H * sqrt(K) * norm(at_one_step)]
+    return AtMost(lhs, bound, axes=["part"], trivial=not features.any())
 
 
 TERMS: dict[str, Input] = {
@@ -67,7 +68,9 @@ TERMS: dict[str, Input] = {
 def last_display(d: int, H: int, K: int, c: Value, noise: Value, bonuses: Value, *, factor: int) -> AtMost:
     """noise and bonuses are the shares of (16) and (18) that a run has used."""
     i = iota(d, H, K)
-    martingale, collected = 2 * H * sqrt(K * H * i), c * d * H * sqrt(i) * H * sqrt(2 * d * K * i)
+    beta = c * d * H * sqrt(i)
+    martingale = 2 * H * sqrt(K * H * i)  # (16)
+    collected = beta * H * sqrt(2 * d * K * i)  # β times (18)
     display = martingale + factor * collected
     rate = (2 + factor * sqrt(2) * c) * sqrt(d**3 * H**4 * K) * i
     return AtMost([noise * martingale + 2 * bonuses * collected, display], [display, rate], axes=["inequality"])

@@ -9,7 +9,15 @@ from ..common import drawn, links
 from . import PAPER, bounds
 from .experiments import LONG_AT_THE_THEORY_RADIUS, WITH_AZUMA
 from .long_runs import Long, long_run, reference_run
-from .normalisation import GAP, IN_THE_TRAP, STRENGTHENED, TRAPS_FOR_ANY_CONSTANT, TRAPS_FOR_ANY_RADIUS, Stuck, stuck
+from .normalisation import (
+    IN_THE_TRAP,
+    NORMALISATION_GAP,
+    STRENGTHENED,
+    TRAPS_FOR_ANY_CONSTANT,
+    TRAPS_FOR_ANY_RADIUS,
+    Stuck,
+    stuck,
+)
 
 
 def in_the_trap(tilt: Positive, episodes: Count, beta: Positive) -> Long:
@@ -51,7 +59,7 @@ def never_leaves(run: Long) -> Equal:
     statement=r"\mathrm{Regret}(K) \le \sum_{k,h} \zeta_{h+1}^k + 2\beta \sum_{k,h} \|\phi_h^k\|_{(\Lambda_h^k)^{-1}}",
     hypotheses=IN_THE_TRAP,
     uses=["lsvi.B5", "lsvi.B6"],
-    erratum=GAP,
+    erratum=NORMALISATION_GAP,
     run=stuck,
     experiments=[TRAPS_FOR_ANY_RADIUS],
 )
@@ -92,7 +100,7 @@ def link_by_link(run: Long) -> AtMost:
     statement=r"\mathrm{Regret}(K) \le C\sqrt{d^3H^3T\iota^2}\ \text{with probability } 1 - p",
     hypotheses=IN_THE_TRAP,
     uses=["lsvi.thm3.1.last-step"],
-    erratum=GAP,
+    erratum=NORMALISATION_GAP,
     run=stuck,
     experiments=[TRAPS_FOR_ANY_CONSTANT],
 )

@@ -15,7 +15,8 @@ from .experiments import WITH_AZUMA
 from .long_runs import Long, long_run
 from .normalisation import STRENGTHENED
 
-GAP, EPSILON = 1 / 2, 1 / 4
+REWARD = 1 / 2  # of the good chain
+EPSILON = 1 / 4
 
 
 def share_of_good_episodes(d: int, H: int, K: int, beta: Value) -> Value:
@@ -26,7 +27,7 @@ def share_of_good_episodes(d: int, H: int, K: int, beta: Value) -> Value:
     """
     n = K / (d - 1)
     rival = minimum(H, H * beta * sqrt(n + 1) / (n + H))
-    return minimum(1, (H * beta / maximum(rival - GAP, 1e-9)) ** 2 / K)
+    return minimum(1, (H * beta / maximum(rival - REWARD, 1e-9)) ** 2 / K)
 
 
 def _printed_episodes(d: int, H: int, K: int, constant: Value) -> Value:
@@ -35,7 +36,7 @@ def _printed_episodes(d: int, H: int, K: int, constant: Value) -> Value:
 
 def _chains(C: int) -> dict[str, float]:
     d, H, K = 4 * (C + 1), 10**5 * C, 1
-    for _ in range(10):
+    for _ in range(10):  # K is on both sides, through ι, so iterate to just above the fixed point
         K = math.ceil(1.001 * _printed_episodes(d, H, K, C))
     return {"d": d, "H": H, "episodes": K, "constant": float(C)}
 

@@ -13,12 +13,12 @@ from lemmalab.mdp.strategies import linear_mdps, nearly
 from ..common import drawn
 from ..parameters import Vector
 from . import PAPER
-from .normalisation import GAP, STRENGTHENED
-from .policies import ALWAYS_PAYING, PolicyValues, evaluated, on
+from .normalisation import NORMALISATION_GAP, STRENGTHENED
+from .policies import ALWAYS_PAYING, PolicyValues, evaluated, policies_on
 
 NEARLY_LINEAR = [
-    on("nearly linear models", nearly(linear_mdps())),
-    on("every reward is near 1", nearly(ALWAYS_PAYING), 0.1),
+    policies_on("nearly linear models", nearly(linear_mdps())),
+    policies_on("every reward is near 1", nearly(ALWAYS_PAYING), effort=0.1),
 ]
 
 
@@ -45,9 +45,9 @@ def values_are_nearly_linear(values: PolicyValues) -> AtMost:
     statement=r"\|w_h^\pi\| \le 2H\sqrt d",
     hypotheses=ASSUMPTION_B,
     uses=["lsvi.C1"],
-    erratum=GAP,
+    erratum=NORMALISATION_GAP,
     run=evaluated,
-    experiments=[on("signed measures, nearly linear", nearly(linear_mdps(kinds=["signed"])), 0.1)],
+    experiments=[policies_on("signed measures, nearly linear", nearly(linear_mdps(kinds=["signed"])), effort=0.1)],
 )
 def weights_when_misspecified(values: PolicyValues) -> AtMost:
     """It fails as Lemma B.1 does, since Assumption B bounds only the net mass too."""
@@ -57,7 +57,7 @@ def weights_when_misspecified(values: PolicyValues) -> AtMost:
 @weights_when_misspecified.repaired(
     source=f"{PAPER}, Lemma C.2, {STRENGTHENED}",
     hypotheses=REPAIRED_ASSUMPTION_B,
-    experiments=[*NEARLY_LINEAR, on("every reward is 1", ALWAYS_PAYING, effort=0)],
+    experiments=[*NEARLY_LINEAR, policies_on("every reward is 1", ALWAYS_PAYING, effort=0)],
 )
 def bounded_weights_when_misspecified(values: PolicyValues) -> AtMost:
     """The weights integrate true values, which lie in [0, H] however wrong the linear model is."""

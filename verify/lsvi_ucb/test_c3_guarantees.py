@@ -15,11 +15,11 @@ from lemmalab.mdp.strategies import linear_mdps, nearly
 
 from ..common import all_with, built, unrefined
 from . import PAPER
-from .concentration import STATEMENT, C, noise_with_constant
+from .concentration import NOISE, C, noise_with_constant
 from .experiments import BOUNDED_VALUES, MISSPECIFIED, SMALL_RADIUS_RUNS
 from .guarantees import RECURSION, as_played, at_the_first_step, gap_gained, shortfall, steps_left, with_a_probability
 from .long_runs import Long, misspecified_run
-from .normalisation import EVER_NOISIER, GAP, STRENGTHENED, look_alikes
+from .normalisation import EVER_NOISIER, NORMALISATION_GAP, STRENGTHENED, look_alikes
 from .replay import LIKELY, Replay, replayed
 from .runs import Run, nearly_linear_run
 
@@ -35,10 +35,10 @@ def allowance(run: Run) -> float:
 @claim(
     "lsvi.C3",
     source=f"{PAPER}, Lemma C.3",
-    statement=STATEMENT + r" \le C\,dH\sqrt\chi\ \text{for an absolute } C,\ \text{with probability } 1 - p/2",
+    statement=NOISE + r" \le C\,dH\sqrt\chi\ \text{for an absolute } C,\ \text{with probability } 1 - p/2",
     hypotheses=AS_PRINTED,
     uses=["lsvi.eq13", "lsvi.B3.constant"],
-    erratum=GAP,
+    erratum=NORMALISATION_GAP,
     run=replayed,
     experiments=[EVER_NOISIER],
 )
@@ -49,7 +49,7 @@ def concentration_as_printed(plans: Replay) -> AtMost:
 
 @concentration_as_printed.repaired(
     source=f"{PAPER}, Lemma C.3, {STRENGTHENED}",
-    statement=STATEMENT + rf" \le {C}\,dH\sqrt\chi,\ \text{{with probability }} 1 - p/2",
+    statement=NOISE + rf" \le {C}\,dH\sqrt\chi,\ \text{{with probability }} 1 - p/2",
     hypotheses=BOUNDED_VALUES,
     run=misspecified_run,
     experiments=all_with(MISSPECIFIED, vacuous="the values' span bounds the noise"),
@@ -72,7 +72,7 @@ ERROR = r"|\phi^\top w_h^k - r_h - \mathbb{P}_h V_{h+1}^k| \le \beta_k \|\phi\|_
     statement=ERROR,
     hypotheses=AS_PRINTED,
     uses=["lsvi.C1", "lsvi.C2", "lsvi.C3", "lsvi.C4", "lsvi.eq14"],
-    erratum=GAP,
+    erratum=NORMALISATION_GAP,
     run=replayed,
     experiments=[look_alikes(overrated=True)],
 )
@@ -96,7 +96,7 @@ NEAR_OPTIMISM = r"Q_h^k(x,a) \ge Q_h^*(x,a) - 4H(H + 1 - h)\zeta"
     statement=NEAR_OPTIMISM,
     hypotheses=AS_PRINTED,
     uses=["lsvi.C5"],
-    erratum=GAP,
+    erratum=NORMALISATION_GAP,
     run=replayed,
     experiments=[look_alikes(overrated=False)],
 )
@@ -181,7 +181,7 @@ def recursion_with_its_bias(run: Run) -> AtMost:
     statement=RECURSION,
     hypotheses=AS_PRINTED,
     uses=["lsvi.C7.pathwise", "lsvi.C5"],
-    erratum=GAP,
+    erratum=NORMALISATION_GAP,
     run=replayed,
     experiments=[look_alikes(overrated=True)],
 )

@@ -7,7 +7,15 @@ from ..common import all_with, links
 from . import PAPER, bounds
 from .experiments import BOUNDED_VALUES, MISSPECIFIED
 from .long_runs import Long, misspecified_run
-from .normalisation import GAP, IN_THE_TRAP, STRENGTHENED, TRAPS_FOR_ANY_CONSTANT, TRAPS_FOR_ANY_RADIUS, Stuck, stuck
+from .normalisation import (
+    IN_THE_TRAP,
+    NORMALISATION_GAP,
+    STRENGTHENED,
+    TRAPS_FOR_ANY_CONSTANT,
+    TRAPS_FOR_ANY_RADIUS,
+    Stuck,
+    stuck,
+)
 
 TOO_SHORT = "the bound is above the worst policy's regret until the deep profile's horizon"
 RUNS = all_with(MISSPECIFIED, vacuous=TOO_SHORT)
@@ -24,7 +32,7 @@ DECOMPOSITION = (
     statement=DECOMPOSITION % 4,
     hypotheses=IN_THE_TRAP,
     uses=["lsvi.C6", "lsvi.C7"],
-    erratum=GAP,
+    erratum=NORMALISATION_GAP,
     run=stuck,
     experiments=[TRAPS_FOR_ANY_RADIUS],
 )
@@ -66,7 +74,7 @@ def misspecified_link_by_link(run: Long) -> AtMost:
     statement=r"\mathrm{Regret}(K) \le C(\sqrt{d^3H^3T\iota^2} + \zeta dHT\sqrt\iota)\ \text{with probability } 1 - p",
     hypotheses=IN_THE_TRAP,
     uses=["lsvi.eq19", "lsvi.eq16", "lsvi.eq24"],
-    erratum=GAP,
+    erratum=NORMALISATION_GAP,
     run=stuck,
     experiments=[TRAPS_FOR_ANY_CONSTANT],
 )

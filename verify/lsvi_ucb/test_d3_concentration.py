@@ -11,6 +11,7 @@ from pydantic import Field
 from lemmalab import AtMost, claim, spaces
 from lemmalab.claims.definition import Input
 from lemmalab.claims.fields import Count, Index, Positive
+from lemmalab.maths import Array
 
 from ..common import drawn
 from ..martingales import Design, self_normalised
@@ -23,15 +24,18 @@ SELF_NORMALISED = (
     r"\ \text{for all } t,\ \text{with probability } 1 - \delta"
 )
 DESIGNS: dict[str, Input] = {"design": st.sampled_from(["pursue", "explore"]), "delta": spaces.reals(0.05, 0.6)}
+AXES_CHOSEN = 10  # times in a run of Lemma D.4
 
 
 def chance_of_crossing(barriers: list[float]) -> float:
     """The exact probability that a fair walk of unit steps is ever beyond ±barriers[t] after step t + 1."""
     reach = math.ceil(max(barriers)) + 1
-    law, distance, crossed = np.eye(1, 2 * reach + 1, reach)[0], np.abs(np.arange(-reach, reach + 1)), 0.0
+    distance = np.abs(np.arange(-reach, reach + 1))
+    law, crossed = np.where(distance == 0, 1.0, 0.0), 0.0  # law is that of the walks that have not crossed
     for barrier in barriers:
         law = np.convolve(law, [0.5, 0, 0.5], mode="same")
-        crossed += law[outside := distance > barrier].sum()
+        outside = distance > barrier
+        crossed += law[outside].sum()
         law[outside] = 0
     return crossed
 
@@ -58,7 +62,8 @@ def self_normalised_bound(length: Positive, delta: Probability, steps: Annotated
     near δ, so the bound has little to spare.
     """
     Lambda = 1 + np.arange(1, steps + 1) * float(length) ** 2
-    chance = chance_of_crossing((np.sqrt(Lambda * np.log(Lambda / delta**2)) / length).tolist())
+    barriers = np.sqrt(Lambda * np.log(Lambda / delta**2)) / length  # the theorem's bound, on the sum of the signs
+    chance = chance_of_crossing(barriers.tolist())
     return AtMost(chance, delta, trivial=chance == 0)
 
 
@@ -88,6 +93,24 @@ def under_an_adaptive_design(
     eta = rng.normal(size=steps) if noise == "normal" else rng.choice([-1.0, 1.0], steps)
     squares, growth = self_normalised(eta, start=np.zeros((1, d)), length=length, ridge=1, design=design)
     return AtMost(squares[:, 0], growth - 2 * math.log(delta), axes=[("step", 1)])
+
+
+def worst_sign_function(d: int, states: int, ridge: float, steps: int, design: str, seed: int) -> Array:
+    """After each step, the largest ‖Σ φ (V - EV)‖² in the norm of Λ⁻¹, over all V into ±1.
+
+    The states are uniform, and each feature is an axis, so Λ is kept as its diagonal.
+    """
+    functions = np.array(list(itertools.product((-1, 1), repeat=states)))
+    visited = np.random.default_rng(seed).integers(states, size=steps)
+    noise = (functions - functions.mean(axis=1, keepdims=True)).T[visited]  # by step and function
+    sums, Lambda, worst = np.zeros((d, len(functions))), np.full(d, ridge), []
+    for block in np.array_split(noise, min(AXES_CHOSEN, steps)):
+        shares = sums**2 / Lambda[:, None]  # of the squared norm, by axis and function
+        axis = shares.max(axis=1).argmax() if design == "pursue" else Lambda.argmin()
+        walk, grown = sums[axis] + block.cumsum(axis=0), Lambda[axis] + np.arange(1, len(block) + 1)
+        worst.append((shares.sum(axis=0) - shares[axis] + walk**2 / grown[:, None]).max(axis=1))
+        sums[axis], Lambda[axis] = walk[-1], grown[-1]
+    return np.concatenate(worst)
 
 
 @claim(
@@ -130,20 +153,12 @@ def uniform_over_a_class(
     The class is all functions into [-1, 1], covered by a grid of `cells` a state, or with no cells the sign functions.
     Its worst member is a sign function, and all of those are tried at every step. The features are axes.
     """
-    signs = np.array(list(itertools.product((-1, 1), repeat=states)))
-    noise = (signs - signs.mean(axis=1, keepdims=True)).T[np.random.default_rng(seed).integers(states, size=steps)]
-    sums, Lambda, worst = np.zeros((d, len(signs))), np.full(d, ridge), []
-    for block in np.array_split(noise, min(10, steps)):
-        shares = sums**2 / Lambda[:, None]
-        i = shares.max(axis=1).argmax() if design == "pursue" else Lambda.argmin()
-        walk, grown = sums[i] + block.cumsum(axis=0), Lambda[i] + np.arange(1, len(block) + 1)
-        worst.append((shares.sum(axis=0) - shares[i] + walk**2 / grown[:, None]).max(axis=1))
-        sums[i], Lambda[i] = walk[-1], grown[-1]
-    k, log_cover = np.arange(1, steps + 1), states * math.log(cells or 2)
-    bound = 4 * (d / 2 * np.log1p(k / ridge) + log_cover - math.log(delta)) + (
-        8 * (k / cells) ** 2 / ridge if cells else 0
-    )
-    return AtMost(np.concatenate(worst), bound, axes=[("step", 1)], trivial=4 * k <= bound)
+    k = np.arange(1, steps + 1)
+    log_cover = states * math.log(cells or 2)
+    off_the_grid = 8 * (k / cells) ** 2 / ridge if cells else 0  # ε is 1/cells, or 0
+    bound = 4 * (d / 2 * np.log1p(k / ridge) + log_cover - math.log(delta)) + off_the_grid
+    worst = worst_sign_function(d, states, ridge, steps, design, seed)
+    return AtMost(worst, bound, axes=[("step", 1)], trivial=4 * k <= bound)
 
 
 @claim(
@@ -172,4 +187,5 @@ def chosen_after_the_data(states: Horizon, steps: Horizon, seed: Index) -> AtMos
     values are fitted to the same data, which is why the proof needs a cover.
     """
     counts = np.random.default_rng(seed).multinomial(steps, np.full(states, 1 / states))
-    return AtMost(2 * math.log(math.sqrt(1 + steps) / 0.05), np.abs(counts - steps / states).sum() ** 2 / (1 + steps))
+    noise, Lambda = np.abs(counts - steps / states).sum(), 1 + steps
+    return AtMost(2 * math.log(math.sqrt(Lambda) / 0.05), noise**2 / Lambda)

@@ -37,7 +37,8 @@ def one_matrix(ridge: Positive, gram: Matrix, beta: Positive) -> AtMost:
 
 def value(features: Array, w: Array, A: Array, H: Value) -> Value:
     """Of one state, whose actions have these features."""
-    return minimum(largest(features @ w + sqrt(maximum(((features @ A) * features).sum(axis=-1), 0))), H)
+    bonus = sqrt(maximum(((features @ A) * features).sum(axis=-1), 0))
+    return minimum(largest(features @ w + bonus), H)
 
 
 @claim(
