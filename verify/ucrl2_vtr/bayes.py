@@ -1,6 +1,7 @@
 """The least regret that any learner can have on the hard instance, averaged over θ: that of the Bayes-optimal one."""
 
 import itertools
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -38,13 +39,14 @@ def bayes_regret(d: int, delta: float, gap: float, steps: int) -> float:
         raise InputError(f"d={d} and T={steps} must be d=2 and T ≤ {MAX_STEPS[2]}, or d=3 and T ≤ {MAX_STEPS[3]}")
     if not gap < min(delta, 1 - delta):
         raise InputError(f"Δ={gap:.4g} must be below both δ={delta:.4g} and 1 - δ; a longer horizon makes it smaller")
-    depth = steps if d > 2 else min(-(-steps // 64) * 64, MAX_STEPS[d])  # so that nearby horizons share the work
+    depth = steps if d > 2 else min(64 * math.ceil(steps / 64), MAX_STEPS[d])  # so that nearby horizons share the work
     counts, successors, ends = _posteriors(d, max(depth - 1, 1))
     corners = np.array(list(itertools.product((-1, 1), repeat=d - 1)))
     rise = delta + gap * corners @ corners.T / (d - 1)  # by action and θ
-    evidence = counts[: ends[max(steps - 2, 0)]] @ np.log(np.stack([1 - rise, rise], axis=1).reshape(2**d, -1))
+    likelihoods = np.stack([1 - rise, rise], axis=1).reshape(2**d, -1)  # by toss and θ
+    evidence = counts[: ends[max(steps - 2, 0)]] @ np.log(likelihoods)  # by posterior and θ
     weights = np.exp(evidence - evidence.max(axis=1, keepdims=True))
-    chances = weights / weights.sum(axis=1, keepdims=True) @ rise.T
+    chances = weights / weights.sum(axis=1, keepdims=True) @ rise.T  # to rise, by posterior and action
 
     poor, good = np.zeros(ends[steps - 1]), np.ones(ends[steps - 1])  # the reward to come, from each state
     for n in ends[: steps - 1][::-1]:

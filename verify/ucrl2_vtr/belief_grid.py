@@ -35,11 +35,12 @@ def regret_at_least(delta: float, gap: float, steps: int) -> float:
         raise InputError(f"T={steps} must be at most {MAX_STEPS}, and Δ={gap:.4g} below both δ={delta:.4g} and 1 - δ")
     rise = delta + gap * np.array([1, -1])
     given_positive = np.stack([1 - rise, rise], axis=1)  # by action and next state
-    positive, negative = BELIEFS[:, None, None] * given_positive, (1 - BELIEFS[:, None, None]) * given_positive[::-1]
-    chance = positive + negative
-    below = (np.searchsorted(BELIEFS, positive / chance) - 1).clip(0, len(BELIEFS) - 2)
-    share = (positive / chance - BELIEFS[below]) / np.diff(BELIEFS)[below]
+    prior = BELIEFS[:, None, None]
+    chance = prior * given_positive + (1 - prior) * given_positive[::-1]  # by belief, action and next state
+    posterior = prior * given_positive / chance
+    below = (np.searchsorted(BELIEFS, posterior) - 1).clip(0, len(BELIEFS) - 2)
+    share = (posterior - BELIEFS[below]) / np.diff(BELIEFS)[below]  # of the neighbour above
     values = np.zeros((2, 2, len(BELIEFS)))
-    values[0, 1] = 1
+    values[0, 1] = 1  # the last step pays in state 1
     _induct(values, below, np.stack([chance * (1 - share), chance * share], axis=-1), delta, steps)
     return float(steps * (delta + gap) / (2 * delta + gap) - values[(steps - 1) % 2, 0, len(BELIEFS) // 2])

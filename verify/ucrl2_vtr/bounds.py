@@ -39,20 +39,23 @@ class Sizes:
         return math.sqrt(2 * self.T * math.log(1 / P))
 
     def _bernstein(self, sigma: float, size: float) -> float:
+        """Lemma B.1's radius, with √λB = 1, where the noise and the features both have at most this size."""
         iota = math.log(4 * self.T**2 / P)
         return 8 * sigma * math.sqrt(self.potential(size**2) / 2 * iota) + 4 * size * iota + 1
 
     @property
     def beta_1(self) -> float:
+        """β̂_T of option 1."""
         return self.D * math.sqrt(self.d * math.log((1 + self.T * (self.D * self.B) ** 2) / P)) + 1
 
     @property
     def beta_2(self) -> float:
+        """β̂_T of option 2."""
         return self._bernstein(1, math.sqrt(self.d))
 
     def theorem_5_1(self) -> float:
         T, d, D, growth = self.T, self.d, self.D, 1 + self.T * (self.D * self.B) ** 2
-        episodes = d * (math.log if self.printed else math.log2)(2 * growth)
+        episodes = d * math.log(2 * growth) if self.printed else d * math.log2(2 * growth)  # Lemma A.3
         return 2 * math.sqrt(T) + 6 * self.beta_1 * math.sqrt(d * T * math.log(growth)) + D * (self.azuma + episodes)
 
     @property
@@ -68,8 +71,10 @@ class Sizes:
     def offsets(self) -> float:
         """Lemma B.5."""
         cap, root = self.D**2 / 4, math.sqrt(self.d)
-        second = self._bernstein(cap, cap) * math.sqrt(self.T * self.potential(cap if self.printed else cap**2))
-        return second + self.D**2 * self._bernstein(root, root) * math.sqrt(self.T * self.potential(self.d))
+        beta_tilde, beta_check = self._bernstein(cap, cap), self._bernstein(root, root)
+        of_the_second_moment = beta_tilde * math.sqrt(self.T * self.potential(cap if self.printed else cap**2))
+        of_the_mean = self.D**2 * beta_check * math.sqrt(self.T * self.potential(self.d))
+        return of_the_second_moment + of_the_mean
 
     def weights(self) -> float:
         """J₁."""

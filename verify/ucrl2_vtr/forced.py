@@ -55,6 +55,7 @@ def forced(model: MixtureModel, history: StepHistory, ridge: Ridge = None) -> Fo
         w, ellipsoid = learner.episode.own_w, learner.fits.ellipsoid()
         covered &= ellipsoid.holds(model.theta)
         starts.add(learner.episode.start)
-        (estimate, offset, _), second = learner.fits.observe(w, s, a, s_next), model.P[s, a] @ w**2
-        steps.append([second - (model.P[s, a] @ w) ** 2, estimate, offset, second - w[s_next] ** 2])
+        estimate, offset, _ = learner.fits.observe(w, s, a, s_next)
+        mean, second_moment = model.P[s, a] @ w, model.P[s, a] @ w**2
+        steps.append([second_moment - mean**2, estimate, offset, second_moment - w[s_next] ** 2])
     return Forced(told, model.d, len(starts), covered, ellipsoid.radius, *np.array(steps).T)

@@ -12,7 +12,8 @@ from lemmalab.maths import Array, Value, maximum, minimum, sqrt
 
 
 def inner_maximum(features: Array, center: Array, gram: Array, radius: float) -> Callable[[Array], Value]:
-    return (OnASegment if current() else ByConeProgram)(features, center, gram, radius)
+    method = ByConeProgram if current() is None else OnASegment
+    return method(features, center, gram, radius)
 
 
 class ByConeProgram:

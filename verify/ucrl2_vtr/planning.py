@@ -37,10 +37,12 @@ def value_iteration(features: Array, rewards: Array, plausible: Ellipsoid, epsil
     """The last iterate and its backup. It is undamped, as printed, for as long as that may stop."""
     Q_of, u = backup(features, rewards, plausible), np.zeros(len(rewards))
     for sweep in range(MAX_SWEEPS):
-        step = largest(Q := Q_of(u), axis=1) - u
-        if span(step) < epsilon:
+        Q = Q_of(u)
+        rise = largest(Q, axis=1) - u
+        if span(rise) < epsilon:
             return u, Q
-        u = u + (step + largest(-step)) * (1 if sweep < UNDAMPED_SWEEPS else 0.5)
+        share = 1 if sweep < UNDAMPED_SWEEPS else 0.5
+        u = u + (rise + largest(-rise)) * share  # less the least rise, so that u stays bounded
     raise ArithmeticError(f"the reference's value iteration did not stop in {MAX_SWEEPS} sweeps")
 
 

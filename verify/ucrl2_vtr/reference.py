@@ -15,6 +15,8 @@ from lemmalab.maths import Array, Indices, largest, log, logdet
 from .planning import centred, value_iteration
 from .regressions import Regressions
 
+TIE = 1e-6  # values of Q this close are equal
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -41,8 +43,7 @@ class Reference:
         as_printed: bool = False,
     ) -> None:
         self.phi, self.r, self.epsilon = features, rewards, epsilon
-        self.fits = Regressions(features, D=D, B=B, option=option, p=p, lam=lam)
-        self.fits.as_printed = as_printed
+        self.fits = Regressions(features, D=D, B=B, option=option, p=p, lam=lam, as_printed=as_printed)
         self.episode = self.plan()
 
     def act(self, state: int) -> int:
@@ -55,5 +56,5 @@ class Reference:
 
     def plan(self) -> Plan:
         u, Q = value_iteration(self.phi, self.r, self.fits.ellipsoid(), self.epsilon)
-        policy, w = (largest(Q, axis=1)[:, None] - Q < 1e-6).argmax(axis=1), centred(u)
-        return Plan(self.fits.t, in_floats(w), w, policy, logdet(self.fits.Sigma))
+        is_best, w = largest(Q, axis=1)[:, None] - Q < TIE, centred(u)
+        return Plan(self.fits.t, in_floats(w), w, is_best.argmax(axis=1), logdet(self.fits.Sigma))

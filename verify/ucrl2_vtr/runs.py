@@ -58,6 +58,18 @@ class Run(Numeric):
     def K(self) -> int:
         return len(self.trace.starts)
 
+    @property
+    def states(self) -> Indices:
+        return self.trace.history[:, 0]
+
+    @property
+    def actions(self) -> Indices:
+        return self.trace.history[:, 1]
+
+    @property
+    def next_states(self) -> Indices:
+        return self.trace.history[:, 2]
+
     @cached_property
     def episode(self) -> Indices:
         """(T,): the episode that each step belongs to."""
@@ -67,7 +79,7 @@ class Run(Numeric):
     def features(self) -> Array:
         """(T, d): φ_w(s_t, a_t), with the w of the episode that step t belongs to."""
         phi_w = np.einsum("satd,kt->ksad", self.model.features, self.trace.w)
-        return np.asarray(phi_w[self.episode, self.trace.history[:, 0], self.trace.history[:, 1]])
+        return np.asarray(phi_w[self.episode, self.states, self.actions])
 
     @cached_property
     def rebuilt(self) -> Rebuilt:
@@ -75,7 +87,8 @@ class Run(Numeric):
         w, starts = self.trace.w, set(self.trace.starts.tolist())
         for k, transition in zip(self.episode, self.trace.history, strict=True):
             grams.append(fits.Sigma)
-            ellipsoids += [fits.ellipsoid()] if fits.t in starts else []
+            if fits.t in starts:
+                ellipsoids.append(fits.ellipsoid())
             variances.append(fits.observe(w[k], *transition))
         return Rebuilt(grams, ellipsoids, np.array(variances))
 
@@ -125,7 +138,7 @@ class Run(Numeric):
     def regret(self) -> float:
         """The sum of the optimal policy's advantage over each action played. It has less noise than the regret."""
         _, gaps = gain_and_gaps(self.model)
-        return float(in_floats(gaps[self.trace.history[:, 0], self.trace.history[:, 1]].sum()))
+        return float(in_floats(gaps[self.states, self.actions].sum()))
 
 
 def ucrl2_vtr_run(
@@ -147,8 +160,8 @@ def ucrl2_vtr_run(
 
     def record(cls: type, build: Callable[..., Any]) -> Run:
         told, (model_rng, learner_rng) = Setting.of(*given), streams(seed)
-        smaller = told.scaling(cls)
-        fits = regressions(told, model)
+        scaling = told.scaling(cls)
+        fits, forced_steps = regressions(told, model), np.size(history) // 3
 
         def going(w: Array | None, *transition: int) -> bool:
             if told.factor >= 1:
@@ -156,9 +169,9 @@ def ucrl2_vtr_run(
             if w is None:
                 raise CannotJudge("the learner does not offer `episode`")
             fits.observe(w, *transition)
-            return fits.t <= np.size(history) // 3 or fits.ellipsoid().holds(model.theta)
+            return fits.t <= forced_steps or fits.ellipsoid().holds(model.theta)
 
-        learner = build(**told.arguments(model, learner_rng), **smaller)
+        learner = build(**told.arguments(model, learner_rng), **scaling)
         return Run(record_while(going, learner, model, steps=steps, rng=model_rng, history=history), told)
 
     return recorded(supervised("ucrl2-vtr", (given, history, seed), record))

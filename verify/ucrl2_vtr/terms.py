@@ -18,48 +18,45 @@ class Terms:
     run: Run
 
     @property
-    def promised(self) -> bool:
-        """Whether the proofs apply: every ellipsoid held θ*, and the learner chose every action."""
-        return bool(self.run.covered.all() and (self.run.trace.chosen == self.run.trace.history[:, 1]).all())
+    def proof_applies(self) -> bool:
+        """Whether every ellipsoid held θ*, and the learner chose every action."""
+        return bool(self.run.covered.all() and (self.run.trace.chosen == self.run.actions).all())
 
     @property
     def tolerance(self) -> float:
         return SOLVER_TOLERANCE * self.run.T
 
-    def _played(self, values: Array) -> Array:
-        return np.asarray(values[self.run.trace.history[:, 0], self.run.trace.history[:, 1]])
-
-    def _next(self, values: Array) -> Array:
+    def _P(self, values: Array) -> Array:
         """The true mean at the next state, of each episode's values."""
-        return np.asarray((self._played(self.run.model.P) * values[self.run.episode]).sum(axis=-1))
+        run = self.run
+        return np.asarray((run.model.P[run.states, run.actions] * values[run.episode]).sum(axis=-1))
 
     @property
     def rewards(self) -> Array:
-        return self._played(self.run.model.rewards)
+        return np.asarray(self.run.model.rewards[self.run.states, self.run.actions])
 
     @property
     def estimation(self) -> Array:
         """P_k w - P w, whose sum is I₁."""
         run = self.run
-        return np.asarray(run.Q[run.episode, *run.trace.history[:, :2].T] - self.rewards - self._next(run.u))
-
-    def w_at(self, column: int) -> Array:
-        """At the step's state (0), or at its next state (2)."""
-        return np.asarray(self.run.trace.w[self.run.episode, self.run.trace.history[:, column]])
+        return np.asarray(run.Q[run.episode, run.states, run.actions] - self.rewards - self._P(run.u))
 
     @property
     def drift(self) -> Array:
         """P w - w(s), whose sum is I₂."""
-        return np.asarray(self._next(self.run.trace.w) - self.w_at(0))
+        w = self.run.trace.w
+        return np.asarray(self._P(w) - w[self.run.episode, self.run.states])
 
     @property
     def noise(self) -> Array:
         """P w - w(s')."""
-        return np.asarray(self._next(self.run.trace.w) - self.w_at(2))
+        w = self.run.trace.w
+        return np.asarray(self._P(w) - w[self.run.episode, self.run.next_states])
 
     @property
     def variance(self) -> Array:
-        return np.asarray(self._next(self.run.trace.w**2) - self._next(self.run.trace.w) ** 2)
+        w = self.run.trace.w
+        return np.asarray(self._P(w**2) - self._P(w) ** 2)
 
     @cached_property
     def widths(self) -> Array:

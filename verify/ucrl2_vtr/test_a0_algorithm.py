@@ -15,9 +15,8 @@ from .planning import SOLVER_TOLERANCE, centred
 from .runs import Run, ucrl2_vtr_run
 
 ALGORITHM = f"{PAPER}, Algorithm 1 as we reconstruct it"
-SOLVE_TOLERANCE = (
-    1e-7  # the second regression's Gram matrix grows like D⁴t, so two sound solves differ by more than 1e-9
-)
+# The second regression's Gram matrix grows like D⁴t, so two sound solves differ by more than 1e-9.
+GRAM_TOLERANCE = 1e-7
 
 
 @claim(
@@ -47,7 +46,7 @@ def variance_weights(run: Run) -> Equal:
     if run.told.option != "bernstein":
         return Equal(0, 0, given=False)
     offered = np.transpose([run.trace.member(f"variance.{part}") for part in VARIANCE])
-    return Equal(offered, run.rebuilt.variances, axes=[("step", 1), "part"], tolerance=SOLVE_TOLERANCE)
+    return Equal(offered, run.rebuilt.variances, axes=[("step", 1), "part"], tolerance=GRAM_TOLERANCE)
 
 
 @claim(
@@ -69,7 +68,7 @@ def confidence_ellipsoid(run: Run) -> Equal:
     """
     offered = [run.trace.member(f"episode.{name}").reshape(run.K, -1) for name in ("radius", "center", "gram")]
     rebuilt = [[e.radius, *e.center, *e.gram.flat] for e in run.rebuilt.ellipsoids]
-    return Equal(np.hstack(offered), rebuilt, axes=["episode", "entry"], tolerance=SOLVE_TOLERANCE)
+    return Equal(np.hstack(offered), rebuilt, axes=["episode", "entry"], tolerance=GRAM_TOLERANCE)
 
 
 @claim(
@@ -87,12 +86,14 @@ def switching_rule(run: Run) -> Equal:
     The rule for a constant w is ours: the determinant would then never grow. A doubling that is exact to within
     rounding may go either way. Steps count from 1.
     """
-    logdets, t, k = logdet(np.array(run.rebuilt.grams)), np.arange(2, run.T + 1), run.episode[:-1]
-    began = run.trace.starts[k]
-    beyond = logdets[1:] - logdets[began - 1] - log(2)
-    due = (beyond > 0) | ((span(run.trace.w) == 0)[k] & (t >= 2 * began))
+    t, k = np.arange(2, run.T + 1), run.episode[:-1]  # k is the episode of the step before t
+    t_k = run.trace.starts[k]
+    logdets = logdet(np.array(run.rebuilt.grams))
+    beyond = logdets[t - 1] - logdets[t_k - 1] - log(2)
+    is_constant = span(run.trace.w) == 0
+    due = (beyond > 0) | (is_constant[k] & (t >= 2 * t_k))
     switched = np.diff(run.episode)
-    return Equal(switched, due.astype(int), axes=[("step", 2)], given=abs(beyond) > SOLVE_TOLERANCE, trivial=~due)
+    return Equal(switched, due.astype(int), axes=[("step", 2)], given=abs(beyond) > GRAM_TOLERANCE, trivial=~due)
 
 
 @claim(
@@ -109,7 +110,7 @@ def greedy_action(run: Run) -> Equal:
 
     The values are the harness's own backup, in the episodes whose ellipsoid holds θ*. Steps count from 1.
     """
-    choices = run.Q[run.episode, run.trace.history[:, 0]]
+    choices = run.Q[run.episode, run.states]
     played, best = choices[np.arange(run.T), run.trace.chosen], largest(choices, axis=1)
     tie = run.told.epsilon / 10
     return Equal(

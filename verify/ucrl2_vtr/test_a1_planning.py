@@ -84,9 +84,13 @@ def optimistic_gains(
         raise InputError(f"center has {len(center)} entries, and must have the model's d={model.d}")
     plausible = Ellipsoid(center, gram, radius)
     u, Q = value_iteration(model.features, model.rewards, plausible, epsilon)
-    return Gains(
-        model, np.array([mid_range(largest(Q, axis=1) - u)]), np.array([plausible.holds(model.theta)]), epsilon
-    )
+    gain = mid_range(largest(Q, axis=1) - u)
+    return Gains(model, np.array([gain]), np.array([plausible.holds(model.theta)]), epsilon)
+
+
+def centres(model: MixtureMDP, radius: float) -> st.SearchStrategy[Array]:
+    """Near enough to θ* that the ellipsoid holds it: no eigenvalue of the Gram matrix is above 100."""
+    return spaces.balls(dimension=model.d, radius=radius / 11).strategy.map(lambda offset: model.theta + offset)
 
 
 ELLIPSOIDS = Experiment(
@@ -95,9 +99,7 @@ ELLIPSOIDS = Experiment(
         "model": mixture_mdps(),
         "gram": lambda model: spaces.definite_matrices(dimension=model.d, min_eigenvalue=1, max_eigenvalue=100),
         "radius": spaces.reals(1e-2, 3, log=True),
-        "center": lambda model, radius: spaces.balls(dimension=model.d, radius=radius / 11).strategy.map(
-            model.theta.__add__
-        ),
+        "center": centres,
         "epsilon": st.sampled_from([1e-3, 0.1]),
     },
     effort=0.2,

@@ -12,7 +12,7 @@ from lemmalab import AtMost, claim, spaces
 from lemmalab.claims.fields import Count, Positive
 from lemmalab.claims.result import Erratum
 from lemmalab.claims.spaces.draws import arrays_of
-from lemmalab.maths import Array, Value, largest, sqrt
+from lemmalab.maths import Array, largest, sqrt
 from lemmalab.mdp import MixtureMDP, diameter
 from lemmalab.mdp.assumptions import MIXTURE_ASSUMPTIONS
 from lemmalab.mdp.fields import MixtureModel
@@ -41,7 +41,7 @@ class Sweeps:
     epsilon: float
 
 
-def _sweeps(model: MixtureMDP, epsilon: float, sweeps: int, *, share: Value) -> Sweeps:
+def _sweeps(model: MixtureMDP, *, sweeps: int, share: float, epsilon: float = 0) -> Sweeps:
     seen, spans = [0 * model.rewards[:, 0]], []
     for _ in range(sweeps):
         rise = largest(model.rewards + model.P @ seen[-1], axis=1) - seen[-1]
@@ -54,11 +54,11 @@ def _sweeps(model: MixtureMDP, epsilon: float, sweeps: int, *, share: Value) -> 
 
 
 def undamped(model: MixtureModel, epsilon: Positive) -> Sweeps:
-    return _sweeps(model, epsilon, 100, share=1)
+    return _sweeps(model, sweeps=100, share=1, epsilon=epsilon)
 
 
 def damped(model: MixtureModel, sweeps: Annotated[Count, Field(le=10**5)]) -> Sweeps:
-    return _sweeps(model, 0, sweeps, share=0.5)
+    return _sweeps(model, sweeps=sweeps, share=0.5)
 
 
 @claim(

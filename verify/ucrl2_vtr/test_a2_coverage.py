@@ -81,7 +81,7 @@ def radius_without_d(arms: Annotated[Count, Field(le=10**4)], delta: Probability
     """
     n = int(arms)
     radius = 2 * sqrt(log((1 + 4 * (2 * n + 1)) / delta)) + 1
-    most = math.floor((radius**2 - 1) * 228 / 64)  # agreeing pairs that the ellipsoid can bear
+    most = math.floor((radius**2 - 1) * 228 / 64)  # agreeing pairs that the ellipsoid can bear, at 0.64/2.28 each
     chance: Value = Fraction(sum(math.comb(n, m) for m in range(most + 1, n + 1)), 2**n)
     return AtMost(chance, delta, trivial=most >= n)
 

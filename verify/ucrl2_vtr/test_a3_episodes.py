@@ -34,14 +34,14 @@ WITHOUT_FORCED_SWITCHES: dict[str, Hypothesis] = {
 SHORT: dict[str, Input] = {"steps": spaces.integers(20, 100), "ridge": spaces.reals(0.01, 1, log=True)}
 
 
-def runs(effort: float, *, in_quick: float) -> list[Experiment]:
-    slow = partial(Experiment, regime="theory", effort=effort, refine=0, in_quick=0)
+def runs(*, effort: float, in_quick: float) -> list[Experiment]:
+    theory = partial(Experiment, regime="theory", effort=effort, refine=0, in_quick=0)
     return [
-        slow("runs at λ = 1/B²", AT_THE_THEOREMS_RIDGE),
-        slow("runs at any λ", AT_ANY_RIDGE),
-        slow("runs on two states", ON_TWO_STATES),
-        slow("runs on RiverSwim", ON_RIVER_SWIM, effort=effort / 10),
-        slow("short runs", ON_TWO_STATES | SHORT, effort=0, in_quick=in_quick),
+        theory("runs at λ = 1/B²", AT_THE_THEOREMS_RIDGE),
+        theory("runs at any λ", AT_ANY_RIDGE),
+        theory("runs on two states", ON_TWO_STATES),
+        theory("runs on RiverSwim", ON_RIVER_SWIM, effort=effort / 10),
+        theory("short runs", ON_TWO_STATES | SHORT, effort=0, in_quick=in_quick),
     ]
 
 

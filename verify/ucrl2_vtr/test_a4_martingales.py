@@ -80,8 +80,9 @@ def bernstein_for_vectors(
     The noise here is as skewed as it can be: 1 with a small probability, and otherwise -σ². The features adapt, and μ*
     has this size. The sum is at most R√t whatever happens, so the first several thousand steps are no evidence.
     """
-    noise = np.where(np.random.default_rng(seed).random(steps) < sigma**2 / (1 + sigma**2), 1, -(sigma**2))
-    start = np.outer([0, ridge * size], np.eye(d)[0])
+    is_large = np.random.default_rng(seed).random(steps) < sigma**2 / (1 + sigma**2)
+    noise = np.where(is_large, 1, -(sigma**2))
+    start = np.outer([0, ridge * size], np.eye(d)[0])  # 0 and λμ*, as Z(μ_t - μ*) = Σ xη - λμ*
     squares, _ = self_normalised(noise, start=start, length=length, ridge=ridge, design=design)
     t = np.arange(1.0, steps + 1)[:, None]
     iota = np.log(4 * t**2 / delta)

@@ -31,12 +31,13 @@ def regret_in_two_terms(run: Run) -> AtMost:
 
     Either side may be negative, so tightness is 1 less the margin for each step.
     """
-    terms, best = Terms(run), gain_and_gaps(run.model)[0][run.model.start]
+    terms = Terms(run)
+    optimal_gains, _ = gain_and_gaps(run.model)
     return AtMost(
-        (best - terms.rewards).sum(),
+        (optimal_gains[run.model.start] - terms.rewards).sum(),
         2 * run.T * run.told.epsilon + terms.estimation.sum() + terms.drift.sum(),
         scale=run.T,
-        given=terms.promised,
+        given=terms.proof_applies,
         trivial=(run.gain >= run.model.rewards.max() - 1e-6).all(),
         tolerance=terms.tolerance,
     )
@@ -69,7 +70,8 @@ def estimation_term(run: Run) -> AtMost:
         "Cauchy-Schwarz": 4 * beta * sqrt(run.T * (capped**2).sum()),
         "the potential lemma": 6 * beta * sqrt(d * run.T * log1p(run.T * D**2 / (d * run.told.ridge))),
     }
-    given = [terms.promised and applies for applies in (True, 4 * beta >= D, True, True)]
+    applies = terms.proof_applies
+    given = [applies, applies and 4 * beta >= D, applies, applies]
     sides = links(bounds, certain=["the cap", "Cauchy-Schwarz"])
     return replace(sides, given=given, tolerance=terms.tolerance, chain=None)
 
@@ -86,7 +88,7 @@ def telescope(run: Run) -> AtMost:
     """Within an episode the values cancel from step to step. Its two ends are left, which differ by at most D."""
     terms = Terms(run)
     flat = not span(run.trace.w).any()
-    return AtMost(terms.drift.sum() - terms.noise.sum(), run.told.D * run.K, given=terms.promised, trivial=flat)
+    return AtMost(terms.drift.sum() - terms.noise.sum(), run.told.D * run.K, given=terms.proof_applies, trivial=flat)
 
 
 @claim(

@@ -20,6 +20,7 @@ from .experiments import FREE_OPTION_2
 from .forced import Forced, forced
 from .long_runs import OF_OPTION_2, Long, long_run_of_option_2
 from .models import PAYING_COIN, stay_or_switch
+from .planning import SOLVER_TOLERANCE
 from .runs import Run, by_the_book
 from .terms import Terms
 
@@ -60,7 +61,14 @@ def values_move_slowly(run: Run) -> AtMost:
     terms = Terms(run)
     bound = 1 + run.told.epsilon + minimum(run.told.D, 2 * sqrt(2) * terms.radii * terms.widths)
     trivial = bound >= span(run.trace.w)[run.episode]
-    return AtMost(np.abs(terms.drift), bound, axes=[("step", 1)], given=terms.promised, trivial=trivial, tolerance=1e-5)
+    return AtMost(
+        np.abs(terms.drift),
+        bound,
+        axes=[("step", 1)],
+        given=terms.proof_applies,
+        trivial=trivial,
+        tolerance=SOLVER_TOLERANCE,
+    )
 
 
 TOTAL_VARIANCE = (
@@ -87,11 +95,12 @@ def total_variance_without_t(path: Forced) -> AtMost:
 
     Both events hold on that path, so it refutes the implication. No sample would find it, at 2^-8000.
     """
-    D, T, azuma = path.told.D, len(path.variance), sqrt(-2 * len(path.variance) * log(P))
-    good = path.covered and (np.abs(path.estimate - path.variance) <= path.offset).all()
+    D, T = path.told.D, len(path.variance)
+    azuma = sqrt(-2 * T * log(P))
+    lemma_b3_holds = path.covered and (np.abs(path.estimate - path.variance) <= path.offset).all()
     in_widths = D**2 * path.radius * sqrt(2 * path.d * log1p(T / path.told.ridge))
     bound = D**2 / 4 * (azuma + path.K + 1) + 2 * D * T + in_widths
-    return AtMost(path.variance.sum(), bound, given=good and path.noise_2.sum() <= D**2 / 4 * azuma)
+    return AtMost(path.variance.sum(), bound, given=lemma_b3_holds and path.noise_2.sum() <= D**2 / 4 * azuma)
 
 
 @total_variance_without_t.repaired(

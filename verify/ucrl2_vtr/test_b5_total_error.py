@@ -20,8 +20,9 @@ def doubling(D: int, steps: int) -> dict[str, object]:
     """Each feature doubles the Gram matrix, until they reach their largest length."""
     gram, features = 1.0, []
     for _ in range(steps):
-        features.append([min(int(10 * gram**0.5) / 10, D**2 / 4)])
-        gram += features[-1][0] ** 2
+        length = min(int(10 * gram**0.5) / 10, D**2 / 4)  # to one decimal, which a certificate reads exactly
+        features.append([length])
+        gram += length**2
     return {"features": np.array(features), "D": float(D)}
 
 

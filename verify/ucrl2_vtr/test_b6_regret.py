@@ -86,7 +86,7 @@ def weighted_potential(run: Run) -> AtMost:
     """A weight of at least D²/d scales each feature to a length of at most √d, so D drops out of the logarithm."""
     terms, bound = Terms(run), 2 * run.model.d * log1p(run.T / run.told.ridge)
     potential = minimum(1, terms.widths**2 / run.rebuilt.variances[:, 2]).sum()
-    return AtMost(potential, bound, given=terms.promised, trivial=bound >= run.T or not terms.widths.any())
+    return AtMost(potential, bound, given=terms.proof_applies, trivial=bound >= run.T or not terms.widths.any())
 
 
 @claim(

@@ -39,13 +39,13 @@ class Construction:
 
 
 def construction(delta: Positive, gap: Positive, signs: Annotated[list[Integer], Field(max_length=10)]) -> Construction:
-    models = (
-        hard_instance(signs=signs, delta=delta, gap=gap),
-        episodic_hard_instance(signs=signs, delta=delta, gap=gap, H=1),
-    )
-    rise = delta + np.array(list(itertools.product((-1, 1), repeat=len(signs)))) @ signs * gap / len(signs)
-    rises = np.array([rise, 0 * rise + 1 - delta])
-    return Construction(delta, gap, np.stack([1 - rises, rises], axis=-1), *models)
+    mixture = hard_instance(signs=signs, delta=delta, gap=gap)
+    linear = episodic_hard_instance(signs=signs, delta=delta, gap=gap, H=1)
+    actions = np.array(list(itertools.product((-1, 1), repeat=len(signs))))
+    from_state_0 = delta + actions @ signs * gap / len(signs)
+    from_state_1 = 0 * from_state_0 + 1 - delta
+    rise = np.array([from_state_0, from_state_1])
+    return Construction(delta, gap, np.stack([1 - rise, rise], axis=-1), mixture, linear)
 
 
 INSTANCES: dict[str, Input] = {
@@ -135,8 +135,11 @@ def also_a_linear_mdp(hard: Construction) -> AtMost:
     its repair: the features, ξ, and the integrals of ±1 against μ.
     """
     model, root = hard.linear, sqrt(hard.linear.d)
-    errors = model.P[0] - hard.kernel, model.r[0] - hard.mixture.rewards
-    integrals = norm(np.array([[1, 1], [1, -1]]) @ model.mu[0].T)
+    integrals = np.array([[1, 1], [1, -1]]) @ model.mu[0].T
     return each(
-        *((1 + np.abs(e), 1) for e in errors), (norm(model.features), 1), (norm(model.theta), root), (integrals, root)
+        (1 + np.abs(model.P[0] - hard.kernel), 1),
+        (1 + np.abs(model.r[0] - hard.mixture.rewards), 1),
+        (norm(model.features), 1),
+        (norm(model.theta), root),
+        (norm(integrals), root),
     )

@@ -60,7 +60,8 @@ def agreement(pair: Neighbours) -> tuple[Value, Value, int]:
     The last state has no action in a policy, so T is one less than the length of a path.
     """
     acts = pair.paths[:, :-1] == 0
-    agrees = np.where(acts, np.where(pair.rise[1] > pair.rise[0], 1, -1), 0).sum(axis=1)
+    matches = np.where(pair.rise[1] > pair.rise[0], 1, -1)  # whether the action has θ's sign where θ' differs
+    agrees = np.where(acts, matches, 0).sum(axis=1)
     return (pair.laws[1] - pair.laws[0]) @ agrees, sqrt(pair.laws @ acts.sum(axis=1)).sum(), acts.shape[1]
 
 
@@ -135,6 +136,7 @@ def one_toss(delta: Positive, share: Positive, n: Count, others: Real) -> AtMost
 )
 def neighbours_are_close(pair: Neighbours) -> AtMost:
     """Keeping the mismatches makes the count's mean 0 when nothing is learnt, so only the distance is left to bound."""
-    (gained, _, T), distance = agreement(pair), maximum(pair.laws[0] - pair.laws[1], 0).sum()
+    gained, _, T = agreement(pair)
+    distance = maximum(pair.laws[0] - pair.laws[1], 0).sum()
     bound = sqrt(2.4 * T / pair.delta) * pair.gap / (pair.d - 1)
     return AtMost([gained / (2 * T), distance], [distance, bound], axes=["inequality"], trivial=[T < 2, bound >= 1])

@@ -8,7 +8,7 @@ from lemmalab.maths import Value, sqrt
 
 from ..common import drawn
 from . import PAPER
-from .theorem_5_5 import THRESHOLD, kappa, theorems_gap
+from .theorem_5_5 import REPAIRED_FACTOR, THRESHOLD, kappa, theorems_gap
 
 CONSTANTS = Erratum(
     kind="wrong step",
@@ -20,8 +20,8 @@ CONSTANTS = Erratum(
 )
 
 
-def gap_and_rate(share: Value) -> Value:
-    """Δ(δ - 2Δ)/(5δ(4δ + 2Δ)), in units of Δ/δ, at Δ = share·δ."""
+def first_term(share: Value) -> Value:
+    """(δ - 2Δ)/(5(4δ + 2Δ)), at Δ = share·δ."""
     return (1 - 2 * share) / (5 * (4 + 2 * share))
 
 
@@ -43,7 +43,7 @@ TWO_OVER_45 = r"%s\Delta \le \delta \ \Rightarrow\ \frac{2}{45} \le \frac{\delta
 )
 def two_over_45(share: float) -> AtMost:
     """At Δ = δ/4 the right side is 1/45, half of what the text takes. `share` is Δ/δ."""
-    return AtMost(2 / 45, gap_and_rate(share))
+    return AtMost(2 / 45, first_term(share))
 
 
 @two_over_45.repaired(
@@ -55,7 +55,7 @@ def two_over_45(share: float) -> AtMost:
 )
 def two_over_45_for_a_small_gap(share: float) -> AtMost:
     """The step is right for a gap five and a half times smaller, which takes a horizon 109 times the printed one."""
-    return AtMost(2 / 45, gap_and_rate(share))
+    return AtMost(2 / 45, first_term(share))
 
 
 SIZES: dict[str, Input] = {
@@ -99,7 +99,7 @@ def threshold_with_kappa(d: Positive, D: Positive, T: Positive) -> AtMost:
 )
 def constant_as_printed(share: float) -> AtMost:
     """What the printed steps really give. At Δ = δ/4 the two terms cancel, and the lower bound is exactly 0."""
-    return AtMost(1, 45 / kappa() * (gap_and_rate(share) - 1 / 45))
+    return AtMost(1, 45 / kappa() * (first_term(share) - 1 / 45))
 
 
 @constant_as_printed.repaired(
@@ -119,6 +119,7 @@ def repaired_constant(reach: float, ratio: float) -> AtMost:
     `reach` is the root of the threshold over T, so that Δ/δ is reach/(4κ). `ratio` is d/(d - 1). The first denominator
     and the second term are each largest at the end of their range, and the last link evaluates them there.
     """
-    below, largest = (4 + x / (2 * kappa()) for x in (reach, 1))
-    second, most = (sqrt(2.4) * x / (90 * kappa()) for x in (ratio, 2))
-    return AtMost([below, second, 11.67], [largest, most, 45 / kappa() * (1 / largest - most)], axes=["link"])
+    denominator, worst_denominator = 4 + reach / (2 * kappa()), 4 + 1 / (2 * kappa())
+    second, worst_second = sqrt(2.4) * ratio / (90 * kappa()), sqrt(2.4) * 2 / (90 * kappa())
+    at_worst = 45 / kappa() * (1 / worst_denominator - worst_second)
+    return AtMost([denominator, second, REPAIRED_FACTOR], [worst_denominator, worst_second, at_worst], axes=["link"])

@@ -65,7 +65,7 @@ def best_learner(d: Count, D: Positive, T: Count) -> Best:
 def instances(*, least: int = 1, more: dict[str, Input] | None = None) -> list[Experiment]:
     """With T ≥ least·(D - 1) + 1, and as far as the recursion goes in the time."""
 
-    def of(d: int, longest: int, effort: float, *, deep_only: bool = False) -> Experiment:
+    def of(*, d: int, longest: int, effort: float, deep_only: bool = False) -> Experiment:
         inputs: dict[str, Input] = {
             "d": st.just(d),
             "D": spaces.reals(3, min(longest / least, 100)) if longest / least > 3 else st.just(3.0),
@@ -74,7 +74,12 @@ def instances(*, least: int = 1, more: dict[str, Input] | None = None) -> list[E
         name = f"d = {d}, up to {longest} steps"
         return drawn(inputs | (more or {}), name=name, effort=effort, refine=0, shared=True, deep_only=deep_only)
 
-    return [of(2, 128, 0.06), of(3, 12, 0.02), of(2, 512, 0, deep_only=True), of(3, 17, 0, deep_only=True)]
+    return [
+        of(d=2, longest=128, effort=0.06),
+        of(d=3, longest=12, effort=0.02),
+        of(d=2, longest=512, effort=0, deep_only=True),
+        of(d=3, longest=17, effort=0, deep_only=True),
+    ]
 
 
 # The repaired bound is positive only for a gap that T steps cannot tell, and exceeds the start only for T > 156D.
