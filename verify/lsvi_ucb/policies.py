@@ -33,21 +33,30 @@ class PolicyValues:
         return AtMost(norm(self.w), 2 * self.model.H * sqrt(self.model.d), axes=["step"])
 
 
+def one_step_later(V: Array) -> Array:
+    """V_{h+1} from V_h, both (H, S). It is 0 after the last step."""
+    return np.concatenate([V[1:], 0 * V[:1]])
+
+
+def true_weights(model: LinearMDP, V_next: Array) -> Array:
+    """(..., H, d): θ_h + ∫ V_{h+1} dμ_h, for values of shape (..., H, S)."""
+    return np.asarray(model.theta + np.einsum("hdt,...ht->...hd", model.mu, V_next))
+
+
 def evaluated(model: NearlyLinearModel, policy: Numbers) -> PolicyValues:
-    V = policy_values(model, in_floats(policy))
-    V_next = np.concatenate([V[1:], 0 * V[:1]])
+    V_next = one_step_later(policy_values(model, in_floats(policy)))
     Q = model.r + np.einsum("hsat,ht->hsa", model.P, V_next)
-    return PolicyValues(model, Q, model.theta + np.einsum("hdt,ht->hd", model.mu, V_next))
+    return PolicyValues(model, Q, true_weights(model, V_next))
 
 
 def policies(model: LinearMDP) -> st.SearchStrategy[Array]:
     return arrays_of(st.integers(0, model.A - 1), model.H, model.S)
 
 
-def on(name: str, models: st.SearchStrategy[LinearMDP], effort: float = 0.15) -> Experiment:
+def policies_on(name: str, models: st.SearchStrategy[LinearMDP], *, effort: float = 0.15) -> Experiment:
     return drawn({"model": models, "policy": policies}, name=name, effort=effort, refine=0, shared=True)
 
 
-ANY_LINEAR = on("drawn models", linear_mdps(kinds=["simplex", "tabular", "rotated", "signed"]))
+ANY_LINEAR = policies_on("drawn models", linear_mdps(kinds=["simplex", "tabular", "rotated", "signed"]))
 # By Proposition A.1 these weights make every reward 1, and so every value as large as it can be.
 ALWAYS_PAYING = linear_mdps().map(lambda model: replace(model, theta=model.mu.sum(axis=-1)))

@@ -1,11 +1,9 @@
 """The price of the constant: one model, from a radius that is far too small up to the theory's."""
 
-from hypothesis import strategies as st
-
-from lemmalab import AtMost, claim, spaces
+from lemmalab import AtMost, claim
 from lemmalab.runs.radius import theory_radius
 
-from ..common import drawn
+from ..common import SEEDS, drawn, fixed
 from . import PAPER
 from .long_runs import Long, reference_run
 from .radii import NAMED_MODELS
@@ -22,12 +20,7 @@ RADII = [0.02, 0.1, 0.5, 1.0, 2.0, 3.0, 4.0, 6.0, 12.0, 24.0, 64.0, round(theory
     run=reference_run,
     experiments=[
         drawn(
-            {
-                "model": st.just(LOCK),
-                "episodes": st.just(EPISODES),
-                "beta": st.just(beta),
-                "seed": spaces.integers(0, 2**16),
-            },
+            fixed(model=LOCK, episodes=EPISODES, beta=beta) | {"seed": SEEDS},
             name=f"a combination lock at β = {beta:g}",
             regime="calibrated",
             effort=0.04,
@@ -43,9 +36,15 @@ def optimism_at_any_radius(run: Long) -> AtMost:
     A radius that is too small settles for a lure, and one that is too large keeps every value at the cap. The figures
     give the share of capped values, the share of runs in which each lemma failed, and the regret, at each radius.
     """
-    error, shortfall = (run.record.worst.get(check) for check in ("bellman_error", "shortfall"))
-    uncovered, pessimistic = bool(error and error.ratio > 1), bool(shortfall and shortfall.value > 0)
-    figures = {"radius": run.beta, "share capped": run.total("capped"), "regret": run.regret}
-    figures |= {"share failing Lemma B.4": uncovered, "share failing optimism": pessimistic}
-    value, bonus = (shortfall.value, shortfall.bonus) if shortfall else (0, 1)
-    return AtMost(value, 0, scale=bonus, given=not uncovered, trivial=not shortfall, figures=figures)
+    error, shortfall = run.record.worst.get("bellman_error"), run.record.worst.get("shortfall")
+    covered = error is None or not error.ratio > 1
+    figures = {
+        "radius": run.beta,
+        "share capped": run.total("capped"),
+        "regret": run.regret,
+        "share failing Lemma B.4": not covered,
+        "share failing optimism": shortfall is not None and bool(shortfall.value > 0),
+    }
+    if shortfall is None:  # no value could have fallen short
+        return AtMost(0, 0, scale=1, given=covered, trivial=True, figures=figures)
+    return AtMost(shortfall.value, 0, scale=shortfall.bonus, given=covered, figures=figures)

@@ -10,17 +10,18 @@ from lemmalab.maths import Array, Value, log1p, norm, sqrt
 from lemmalab.runs.radius import iota
 
 from ..common import drawn
-from ..martingales import Probability
+from ..parameters import Probability
+from ..quantities import widths
 from . import PAPER
-from .widths import H_AND_P, LONG, SHORT, short_and_long, widths
+from .sequences import ANY_NORM, H_AND_P, NORM_AT_MOST_1, short_and_long
 
 
 @claim(
     "lsvi.eq17",
     source=f"{PAPER}, (17)",
     statement=r"\sum_{k \le K} \|\phi_h^k\|_{(\Lambda_h^k)^{-1}}^2 \le 2d\log(1 + K)",
-    hypotheses=SHORT,
-    without=LONG,
+    hypotheses=NORM_AT_MOST_1,
+    without=ANY_NORM,
     uses=["lsvi.D2.upper"],
     experiments=short_and_long({}),
 )
@@ -37,8 +38,8 @@ def potential(features: Array) -> AtMost:
         r"\sum_{k \le K} \sum_{h \le H} \|\phi_h^k\|_{(\Lambda_h^k)^{-1}}"
         r" \le \sum_h \Big[K\sum_k \|\phi_h^k\|_{(\Lambda_h^k)^{-1}}^2\Big]^{1/2} \le H\sqrt{2dK\iota}"
     ),
-    hypotheses=SHORT,
-    without=LONG,
+    hypotheses=NORM_AT_MOST_1,
+    without=ANY_NORM,
     uses=["lsvi.eq17"],
     experiments=short_and_long(H_AND_P),
 )
@@ -49,8 +50,9 @@ def sum_of_widths(features: Array, H: Count, p: Probability) -> AtMost:
     part 1 the middle, which is (22).
     """
     K, d = features.shape
-    each, bound = widths(features), H * sqrt(2 * d * K * iota(d, H, K, p))
-    return AtMost([H * each.sum(), H * sqrt(K) * norm(each)], bound, axes=["part"], trivial=not features.any())
+    at_one_step, bound = widths(features), H * sqrt(2 * d * K * iota(d, H, K, p))
+    lhs = [H * at_one_step.sum(), H * sqrt(K) * norm(at_one_step)]
+    return AtMost(lhs, bound, axes=["part"], trivial=not features.any())
 
 
 TERMS: dict[str, Input] = {
@@ -66,7 +68,9 @@ TERMS: dict[str, Input] = {
 def last_display(d: int, H: int, K: int, c: Value, noise: Value, bonuses: Value, *, factor: int) -> AtMost:
     """noise and bonuses are the shares of (16) and (18) that a run has used."""
     i = iota(d, H, K)
-    martingale, collected = 2 * H * sqrt(K * H * i), c * d * H * sqrt(i) * H * sqrt(2 * d * K * i)
+    beta = c * d * H * sqrt(i)
+    martingale = 2 * H * sqrt(K * H * i)  # (16)
+    collected = beta * H * sqrt(2 * d * K * i)  # β times (18)
     display = martingale + factor * collected
     rate = (2 + factor * sqrt(2) * c) * sqrt(d**3 * H**4 * K) * i
     return AtMost([noise * martingale + 2 * bonuses * collected, display], [display, rate], axes=["inequality"])

@@ -1,20 +1,23 @@
 """(15) and Theorem 3.1: false as printed, and true with the constants that the repaired proof supports."""
 
-from dataclasses import replace
-
 from lemmalab import AtMost, Equal, claim, spaces
 from lemmalab.claims.fields import Count, Positive
 from lemmalab.mdp.assumptions import REPAIRED_ASSUMPTION_A
 from lemmalab.mdp.named import trap
-from lemmalab.runs.radius import P
 
 from ..common import drawn, links
 from . import PAPER, bounds
-from .experiments import LONG_AT_THE_THEORY_RADIUS
+from .experiments import LONG_AT_THE_THEORY_RADIUS, WITH_AZUMA
 from .long_runs import Long, long_run, reference_run
-from .normalisation import GAP, IN_THE_TRAP, STRENGTHENED, TRAPS_FOR_ANY_CONSTANT, TRAPS_FOR_ANY_RADIUS, Stuck, stuck
-
-WITH_AZUMA = [replace(experiment, failure_rate=P) for experiment in LONG_AT_THE_THEORY_RADIUS]
+from .normalisation import (
+    IN_THE_TRAP,
+    NORMALISATION_GAP,
+    STRENGTHENED,
+    TRAPS_FOR_ANY_CONSTANT,
+    TRAPS_FOR_ANY_RADIUS,
+    Stuck,
+    stuck,
+)
 
 
 def in_the_trap(tilt: Positive, episodes: Count, beta: Positive) -> Long:
@@ -56,7 +59,7 @@ def never_leaves(run: Long) -> Equal:
     statement=r"\mathrm{Regret}(K) \le \sum_{k,h} \zeta_{h+1}^k + 2\beta \sum_{k,h} \|\phi_h^k\|_{(\Lambda_h^k)^{-1}}",
     hypotheses=IN_THE_TRAP,
     uses=["lsvi.B5", "lsvi.B6"],
-    erratum=GAP,
+    erratum=NORMALISATION_GAP,
     run=stuck,
     experiments=[TRAPS_FOR_ANY_RADIUS],
 )
@@ -97,7 +100,7 @@ def link_by_link(run: Long) -> AtMost:
     statement=r"\mathrm{Regret}(K) \le C\sqrt{d^3H^3T\iota^2}\ \text{with probability } 1 - p",
     hypotheses=IN_THE_TRAP,
     uses=["lsvi.thm3.1.last-step"],
-    erratum=GAP,
+    erratum=NORMALISATION_GAP,
     run=stuck,
     experiments=[TRAPS_FOR_ANY_CONSTANT],
 )

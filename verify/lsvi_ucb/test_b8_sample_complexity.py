@@ -1,7 +1,6 @@
 """The remark that turns Theorem 3.1 into a sample complexity."""
 
 import math
-from dataclasses import replace
 
 from lemmalab import AtMost, claim
 from lemmalab.claims.definition import Experiment
@@ -9,14 +8,15 @@ from lemmalab.claims.fields import Count, Positive
 from lemmalab.claims.result import Erratum
 from lemmalab.maths import Value, maximum, minimum, sqrt
 from lemmalab.mdp.assumptions import REPAIRED_ASSUMPTION_A
-from lemmalab.runs.radius import P, iota, theory_radius
+from lemmalab.runs.radius import iota, theory_radius
 
 from . import PAPER, bounds
-from .experiments import LONG_AT_THE_THEORY_RADIUS
+from .experiments import WITH_AZUMA
 from .long_runs import Long, long_run
 from .normalisation import STRENGTHENED
 
-GAP, EPSILON = 1 / 2, 1 / 4
+REWARD = 1 / 2  # of the good chain
+EPSILON = 1 / 4
 
 
 def share_of_good_episodes(d: int, H: int, K: int, beta: Value) -> Value:
@@ -27,7 +27,7 @@ def share_of_good_episodes(d: int, H: int, K: int, beta: Value) -> Value:
     """
     n = K / (d - 1)
     rival = minimum(H, H * beta * sqrt(n + 1) / (n + H))
-    return minimum(1, (H * beta / maximum(rival - GAP, 1e-9)) ** 2 / K)
+    return minimum(1, (H * beta / maximum(rival - REWARD, 1e-9)) ** 2 / K)
 
 
 def _printed_episodes(d: int, H: int, K: int, constant: Value) -> Value:
@@ -36,7 +36,7 @@ def _printed_episodes(d: int, H: int, K: int, constant: Value) -> Value:
 
 def _chains(C: int) -> dict[str, float]:
     d, H, K = 4 * (C + 1), 10**5 * C, 1
-    for _ in range(10):
+    for _ in range(10):  # K is on both sides, through ι, so iterate to just above the fixed point
         K = math.ceil(1.001 * _printed_episodes(d, H, K, C))
     return {"d": d, "H": H, "episodes": K, "constant": float(C)}
 
@@ -81,7 +81,7 @@ def one_h_short(d: Count, H: Count, episodes: Count, constant: Positive) -> AtMo
     ),
     hypotheses=REPAIRED_ASSUMPTION_A,
     run=long_run,
-    experiments=[replace(experiment, failure_rate=P) for experiment in LONG_AT_THE_THEORY_RADIUS],
+    experiments=WITH_AZUMA,
 )
 def sample_complexity(run: Long) -> AtMost:
     """A random episode's policy loses the regret over K on average, so it is 2ε-optimal at least half the time.

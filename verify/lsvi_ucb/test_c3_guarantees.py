@@ -8,19 +8,18 @@ from dataclasses import replace
 import numpy as np
 
 from lemmalab import AtMost, claim, spaces
-from lemmalab.claims.definition import Experiment
 from lemmalab.claims.result import Erratum
 from lemmalab.mdp.assumptions import ASSUMPTION_B
 from lemmalab.mdp.models import NearlyLinearMDP
 from lemmalab.mdp.strategies import linear_mdps, nearly
 
-from ..common import built
+from ..common import all_with, built, unrefined
 from . import PAPER
-from .concentration import STATEMENT, C, noise_with_constant
-from .experiments import BOUNDED_VALUES, MISSPECIFIED, SMALL_RADIUS_RUNS, with_a_probability
-from .guarantees import RECURSION, as_played, at_the_first_step, gap_gained, shortfall
+from .concentration import NOISE, C, noise_with_constant
+from .experiments import BOUNDED_VALUES, MISSPECIFIED, SMALL_RADIUS_RUNS
+from .guarantees import RECURSION, as_played, at_the_first_step, gap_gained, shortfall, steps_left, with_a_probability
 from .long_runs import Long, misspecified_run
-from .normalisation import EVER_NOISIER, GAP, STRENGTHENED, look_alikes
+from .normalisation import EVER_NOISIER, NORMALISATION_GAP, STRENGTHENED, look_alikes
 from .replay import LIKELY, Replay, replayed
 from .runs import Run, nearly_linear_run
 
@@ -36,10 +35,10 @@ def allowance(run: Run) -> float:
 @claim(
     "lsvi.C3",
     source=f"{PAPER}, Lemma C.3",
-    statement=STATEMENT + r" \le C\,dH\sqrt\chi\ \text{for an absolute } C,\ \text{with probability } 1 - p/2",
+    statement=NOISE + r" \le C\,dH\sqrt\chi\ \text{for an absolute } C,\ \text{with probability } 1 - p/2",
     hypotheses=AS_PRINTED,
     uses=["lsvi.eq13", "lsvi.B3.constant"],
-    erratum=GAP,
+    erratum=NORMALISATION_GAP,
     run=replayed,
     experiments=[EVER_NOISIER],
 )
@@ -50,8 +49,10 @@ def concentration_as_printed(plans: Replay) -> AtMost:
 
 @concentration_as_printed.repaired(
     source=f"{PAPER}, Lemma C.3, {STRENGTHENED}",
-    statement=STATEMENT + rf" \le {C}\,dH\sqrt\chi,\ \text{{with probability }} 1 - p/2",
-    **ON_LONG_RUNS | {"experiments": [replace(e, vacuous="the values' span bounds the noise") for e in MISSPECIFIED]},
+    statement=NOISE + rf" \le {C}\,dH\sqrt\chi,\ \text{{with probability }} 1 - p/2",
+    hypotheses=BOUNDED_VALUES,
+    run=misspecified_run,
+    experiments=all_with(MISSPECIFIED, vacuous="the values' span bounds the noise"),
 )
 def concentration_when_misspecified(run: Long) -> AtMost:
     """The noise is measured against the true kernel, so it is a martingale whether or not the model is linear.
@@ -71,7 +72,7 @@ ERROR = r"|\phi^\top w_h^k - r_h - \mathbb{P}_h V_{h+1}^k| \le \beta_k \|\phi\|_
     statement=ERROR,
     hypotheses=AS_PRINTED,
     uses=["lsvi.C1", "lsvi.C2", "lsvi.C3", "lsvi.C4", "lsvi.eq14"],
-    erratum=GAP,
+    erratum=NORMALISATION_GAP,
     run=replayed,
     experiments=[look_alikes(overrated=True)],
 )
@@ -95,14 +96,14 @@ NEAR_OPTIMISM = r"Q_h^k(x,a) \ge Q_h^*(x,a) - 4H(H + 1 - h)\zeta"
     statement=NEAR_OPTIMISM,
     hypotheses=AS_PRINTED,
     uses=["lsvi.C5"],
-    erratum=GAP,
+    erratum=NORMALISATION_GAP,
     run=replayed,
     experiments=[look_alikes(overrated=False)],
 )
 def near_optimism_as_printed(plans: Replay) -> AtMost:
     """It fails as Lemma B.5 does: a good state that looks like a well-known poor one is rated as poor."""
-    sides, steps_left = shortfall(plans), np.arange(plans.model.H, 0, -1)[:, None, None]
-    return replace(sides, lhs=np.asarray(sides.lhs) - allowance(plans) * steps_left)
+    sides = shortfall(plans)
+    return replace(sides, lhs=np.asarray(sides.lhs) - allowance(plans) * steps_left(plans.model))
 
 
 @near_optimism_as_printed.repaired(
@@ -110,7 +111,7 @@ def near_optimism_as_printed(plans: Replay) -> AtMost:
 )
 def near_optimism(run: Long) -> AtMost:
     """Each step may lose 4Hζ of optimism, and hands that loss on. Tightness is the share of the bonus needed."""
-    return with_a_probability(run.worst("shortfall", lambda short, bonus, _: AtMost(short, 0, scale=bonus)), run)
+    return with_a_probability(shortfall(run), run)
 
 
 def where_c5_holds(run: Run, sides: AtMost) -> AtMost:
@@ -159,12 +160,10 @@ def dropped_bias(plans: Replay) -> AtMost:
     uses=["lsvi.alg1.q", "lsvi.alg1.greedy"],
     run=nearly_linear_run,
     experiments=[
-        Experiment(
+        unrefined(
             "misspecified runs",
             SMALL_RADIUS_RUNS | {"model": nearly(linear_mdps()), "beta": spaces.reals(0.05, 3, log=True)},
             effort=0.15,
-            refine=0,
-            shared=True,
             in_quick=0,
         )
     ],
@@ -182,7 +181,7 @@ def recursion_with_its_bias(run: Run) -> AtMost:
     statement=RECURSION,
     hypotheses=AS_PRINTED,
     uses=["lsvi.C7.pathwise", "lsvi.C5"],
-    erratum=GAP,
+    erratum=NORMALISATION_GAP,
     run=replayed,
     experiments=[look_alikes(overrated=True)],
 )
@@ -198,4 +197,4 @@ def misspecified_recursion_as_printed(plans: Replay) -> AtMost:
 )
 def misspecified_recursion(run: Long) -> AtMost:
     """Each step of an episode adds twice its bonus and the model's bias, so the regret has a part that is linear."""
-    return with_a_probability(run.worst("gap_gained", lambda gained, allowed, _: AtMost(gained, allowed)), run)
+    return with_a_probability(gap_gained(run), run)

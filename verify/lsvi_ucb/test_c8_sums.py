@@ -1,9 +1,6 @@
 """(21), (23) and (24): the sum of the bonuses, when the radius grows."""
 
-from typing import Annotated
-
 import numpy as np
-from pydantic import Field
 
 from lemmalab import AtMost, claim, spaces
 from lemmalab.claims.fields import Count, NonNegative
@@ -11,9 +8,10 @@ from lemmalab.maths import Array, Value, norm, sqrt
 from lemmalab.runs.radius import iota
 
 from ..common import drawn
-from ..martingales import Probability
+from ..parameters import Horizon, Probability
+from ..quantities import widths
 from . import PAPER
-from .widths import FEATURES, H_AND_P, LONG, SHORT, short_and_long, widths
+from .sequences import ANY_NORM, FEATURES, H_AND_P, NORM_AT_MOST_1, short_and_long
 
 
 def radii(d: int, H: int, K: int, zeta: Value, p: Value) -> Value:
@@ -46,9 +44,7 @@ def cauchy_schwarz(features: Array, betas: Array) -> AtMost:
         )
     ],
 )
-def squared_radii(
-    d: Count, K: Annotated[Count, Field(le=10**6)], zeta: NonNegative, H: Count, p: Probability
-) -> AtMost:
+def squared_radii(d: Count, K: Horizon, zeta: NonNegative, H: Count, p: Probability) -> AtMost:
     """The growing part of the radius sums to ζT, which becomes the regret's linear term. The √2 is spare."""
     bound = sqrt(2) * (d * sqrt(H * K * H * iota(d, H, K, p)) + zeta * K * H * sqrt(d))
     return AtMost(norm(radii(d, H, K, zeta, p)), bound)
@@ -61,8 +57,8 @@ def squared_radii(
         r"\sum_k \beta_k \sum_h \|\phi_h^k\|_{(\Lambda_h^k)^{-1}}"
         r" \le 2c\,(\sqrt{d^3H^3T\iota^2} + \zeta dHT\sqrt\iota)"
     ),
-    hypotheses=SHORT,
-    without=LONG,
+    hypotheses=NORM_AT_MOST_1,
+    without=ANY_NORM,
     uses=["lsvi.eq21", "lsvi.eq18", "lsvi.eq23"],
     experiments=short_and_long(H_AND_P | {"zeta": spaces.reals(0, 1)}),
 )

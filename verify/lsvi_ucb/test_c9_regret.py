@@ -1,19 +1,25 @@
 """(19) and Theorem 3.2. As printed they fail in the trap, which is linear, so ζ = 0."""
 
-from dataclasses import replace
-
 from lemmalab import AtMost, claim
 from lemmalab.runs.radius import P
 
-from ..common import links
+from ..common import all_with, links
 from . import PAPER, bounds
 from .experiments import BOUNDED_VALUES, MISSPECIFIED
 from .long_runs import Long, misspecified_run
-from .normalisation import GAP, IN_THE_TRAP, STRENGTHENED, TRAPS_FOR_ANY_CONSTANT, TRAPS_FOR_ANY_RADIUS, Stuck, stuck
+from .normalisation import (
+    IN_THE_TRAP,
+    NORMALISATION_GAP,
+    STRENGTHENED,
+    TRAPS_FOR_ANY_CONSTANT,
+    TRAPS_FOR_ANY_RADIUS,
+    Stuck,
+    stuck,
+)
 
 TOO_SHORT = "the bound is above the worst policy's regret until the deep profile's horizon"
-RUNS = [replace(experiment, vacuous=TOO_SHORT) for experiment in MISSPECIFIED]
-WITH_AZUMA = [replace(experiment, failure_rate=P) for experiment in RUNS]
+RUNS = all_with(MISSPECIFIED, vacuous=TOO_SHORT)
+WITH_AZUMA = all_with(RUNS, failure_rate=P)
 DECOMPOSITION = (
     r"\mathrm{Regret}(K) \le \sum_{k,h} \zeta_{h+1}^k + 2\sum_{k,h} \beta_k \|\phi_h^k\|_{(\Lambda_h^k)^{-1}}"
     r" + %sHT\zeta"
@@ -26,7 +32,7 @@ DECOMPOSITION = (
     statement=DECOMPOSITION % 4,
     hypotheses=IN_THE_TRAP,
     uses=["lsvi.C6", "lsvi.C7"],
-    erratum=GAP,
+    erratum=NORMALISATION_GAP,
     run=stuck,
     experiments=[TRAPS_FOR_ANY_RADIUS],
 )
@@ -68,7 +74,7 @@ def misspecified_link_by_link(run: Long) -> AtMost:
     statement=r"\mathrm{Regret}(K) \le C(\sqrt{d^3H^3T\iota^2} + \zeta dHT\sqrt\iota)\ \text{with probability } 1 - p",
     hypotheses=IN_THE_TRAP,
     uses=["lsvi.eq19", "lsvi.eq16", "lsvi.eq24"],
-    erratum=GAP,
+    erratum=NORMALISATION_GAP,
     run=stuck,
     experiments=[TRAPS_FOR_ANY_CONSTANT],
 )

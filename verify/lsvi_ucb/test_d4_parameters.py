@@ -1,19 +1,15 @@
 """(27) and (28): a value function is fixed by a vector and a matrix, and moves little when they do."""
 
-from typing import Annotated
-
 import numpy as np
 
 from lemmalab import AtMost, claim, spaces
-from lemmalab.claims.fields import Positive, shaped
+from lemmalab.claims.fields import Positive
 from lemmalab.maths import Array, Value, eigenvalues, largest, maximum, minimum, norm, solve, sqrt
 
 from ..common import drawn
+from ..parameters import Matrix, Vector
 from . import PAPER
-from .widths import LONG, SHORT
-
-Vector = Annotated[Array, shaped("d")]
-Matrix = Annotated[Array, shaped("d", "d")]
+from .sequences import ANY_NORM, NORM_AT_MOST_1
 
 
 @claim(
@@ -41,15 +37,16 @@ def one_matrix(ridge: Positive, gram: Matrix, beta: Positive) -> AtMost:
 
 def value(features: Array, w: Array, A: Array, H: Value) -> Value:
     """Of one state, whose actions have these features."""
-    return minimum(largest(features @ w + sqrt(maximum(((features @ A) * features).sum(axis=-1), 0))), H)
+    bonus = sqrt(maximum(((features @ A) * features).sum(axis=-1), 0))
+    return minimum(largest(features @ w + bonus), H)
 
 
 @claim(
     "lsvi.eq28",
     source=f"{PAPER}, (28), whose middle lines have A₂ for A₁",
     statement=r"\mathrm{dist}(V_1, V_2) \le \|w_1 - w_2\| + \sqrt{\|A_1 - A_2\|_F}",
-    hypotheses=SHORT,
-    without=LONG,
+    hypotheses=NORM_AT_MOST_1,
+    without=ANY_NORM,
     experiments=[
         drawn(
             {

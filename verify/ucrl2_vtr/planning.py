@@ -9,6 +9,7 @@ from scipy import linalg
 from lemmalab.maths import Array, Value, largest
 from lemmalab.mdp import MixtureMDP
 
+from ..quantities import span
 from .inner_maximum import inner_maximum
 
 UNDAMPED_SWEEPS, MAX_SWEEPS = 50, 5000
@@ -36,16 +37,13 @@ def value_iteration(features: Array, rewards: Array, plausible: Ellipsoid, epsil
     """The last iterate and its backup. It is undamped, as printed, for as long as that may stop."""
     Q_of, u = backup(features, rewards, plausible), np.zeros(len(rewards))
     for sweep in range(MAX_SWEEPS):
-        step = largest(Q := Q_of(u), axis=1) - u
-        if span(step) < epsilon:
+        Q = Q_of(u)
+        rise = largest(Q, axis=1) - u
+        if span(rise) < epsilon:
             return u, Q
-        u = u + (step + largest(-step)) * (1 if sweep < UNDAMPED_SWEEPS else 0.5)
+        share = 1 if sweep < UNDAMPED_SWEEPS else 0.5
+        u = u + (rise + largest(-rise)) * share  # less the least rise, so that u stays bounded
     raise ArithmeticError(f"the reference's value iteration did not stop in {MAX_SWEEPS} sweeps")
-
-
-def span(u: Array) -> Value:
-    """Along the last axis."""
-    return largest(u, axis=-1) + largest(-u, axis=-1)
 
 
 def mid_range(u: Array) -> Value:

@@ -1,4 +1,4 @@
-"""Lemma A.1 takes for granted that extended value iteration stops. And a bound on φ_w that section D.4 takes too."""
+"""Lemma A.1 takes for granted that extended value iteration stops."""
 
 import math
 from dataclasses import dataclass
@@ -9,19 +9,18 @@ from hypothesis import strategies as st
 from pydantic import Field
 
 from lemmalab import AtMost, claim, spaces
-from lemmalab.claims.fields import Count, Numbers, Positive
+from lemmalab.claims.fields import Count, Positive
 from lemmalab.claims.result import Erratum
 from lemmalab.claims.spaces.draws import arrays_of
-from lemmalab.errors import InputError
-from lemmalab.maths import Array, Value, largest, norm, sqrt
+from lemmalab.maths import Array, largest, sqrt
 from lemmalab.mdp import MixtureMDP, diameter
 from lemmalab.mdp.assumptions import MIXTURE_ASSUMPTIONS
 from lemmalab.mdp.fields import MixtureModel
 from lemmalab.mdp.strategies import mixture_mdps
 
 from ..common import drawn
+from ..quantities import smallest, span
 from . import PAPER
-from .planning import span
 
 
 @st.composite
@@ -42,7 +41,7 @@ class Sweeps:
     epsilon: float
 
 
-def _sweeps(model: MixtureMDP, epsilon: float, sweeps: int, *, share: Value) -> Sweeps:
+def _sweeps(model: MixtureMDP, *, sweeps: int, share: float, epsilon: float = 0) -> Sweeps:
     seen, spans = [0 * model.rewards[:, 0]], []
     for _ in range(sweeps):
         rise = largest(model.rewards + model.P @ seen[-1], axis=1) - seen[-1]
@@ -55,11 +54,11 @@ def _sweeps(model: MixtureMDP, epsilon: float, sweeps: int, *, share: Value) -> 
 
 
 def undamped(model: MixtureModel, epsilon: Positive) -> Sweeps:
-    return _sweeps(model, epsilon, 100, share=1)
+    return _sweeps(model, sweeps=100, share=1, epsilon=epsilon)
 
 
 def damped(model: MixtureModel, sweeps: Annotated[Count, Field(le=10**5)]) -> Sweeps:
-    return _sweeps(model, 0, sweeps, share=0.5)
+    return _sweeps(model, sweeps=sweeps, share=0.5)
 
 
 @claim(
@@ -81,7 +80,7 @@ def value_iteration_stops(sweeps: Sweeps) -> AtMost:
     Once the iterate has repeated itself exactly, the least span so far is the least of all. A run that has neither
     stopped nor repeated itself in 100 sweeps is left out.
     """
-    least = -largest(-sweeps.spans)
+    least = smallest(sweeps.spans)
     return AtMost(least, sweeps.epsilon, given=sweeps.repeats or least < sweeps.epsilon)
 
 
@@ -102,45 +101,3 @@ def damped_iteration_stops(sweeps: Sweeps) -> AtMost:
     """
     bound = 4 * diameter(sweeps.model) / sqrt(math.pi * np.arange(1, len(sweeps.spans)))
     return AtMost(sweeps.spans[1:], bound, axes=[("sweep", 1)], trivial=bound >= 1)
-
-
-@dataclass(frozen=True)
-class Valued:
-    lengths: Array  # (S, A): of φ_w
-    half: Value  # the least D/2 that bounds |w|
-
-
-def valued(model: MixtureModel, w: Numbers) -> Valued:
-    if w.shape != (model.S,):
-        raise InputError(f"w has shape {w.shape}, and must have one entry for each of the {model.S} states")
-    return Valued(norm(w @ model.features), largest(np.abs(w)))
-
-
-@claim(
-    "vtr.feature-norm",
-    source=f"{PAPER}, section D.4, which takes ‖x_t‖ ≤ √d/2",
-    statement=r"|w| \le D/2 \ \Rightarrow\ \|\phi_w(s,a)\| \le D/2",
-    hypotheses=MIXTURE_ASSUMPTIONS,
-    erratum=Erratum(
-        kind="wrong step",
-        cause="φ_F is bounded for F in [0, 1], and a centred w takes both signs. Option 2's radii need log(1 + t/λ).",
-        main_result_survives=True,
-    ),
-    run=valued,
-    experiments=[
-        drawn(
-            {"model": mixture_mdps(), "w": lambda model: arrays_of(st.sampled_from([1, -1, 0.5, -0.5]), model.S)},
-            refine=0,
-            shared=True,
-        )
-    ],
-)
-def half_the_diameter(values: Valued) -> AtMost:
-    """Features of opposite signs add up under a w of opposite signs, to nearly twice what a w of one sign gives."""
-    return AtMost(values.lengths, values.half, axes=["state", "action"])
-
-
-@half_the_diameter.repaired(statement=r"|w| \le D/2 \ \Rightarrow\ \|\phi_w(s,a)\| \le D")
-def the_whole_diameter(values: Valued) -> AtMost:
-    """w is the difference of its positive and its negative part, and the normalisation bounds each."""
-    return AtMost(values.lengths, 2 * values.half, axes=["state", "action"])

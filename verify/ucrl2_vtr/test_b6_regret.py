@@ -5,18 +5,21 @@ import numpy as np
 from lemmalab import AtMost, claim
 from lemmalab.maths import log1p, minimum
 from lemmalab.mdp.assumptions import MIXTURE_ASSUMPTIONS
+from lemmalab.runs.setting import P
 from lemmalab.runs.supervision import unless_waived
 
-from ..common import links
+from ..common import all_with, links
 from . import PAPER
-from .bounds import Sizes, chain_of_option_2, total_at_most, worst_loss
+from .bounds import Sizes, chain_of_option_2, regret_at_most, total_at_most
 from .experiments import FREE_OPTION_2
-from .long_runs import OF_OPTION_2, Long, failing, long_run_of_option_2
+from .long_runs import OF_OPTION_2, Long, long_run_of_option_2
 from .runs import Run, ucrl2_vtr_run
 from .terms import Terms
 
 AS_SUPPORTED = "at the larger radii that Lemma B.1 supports and with K(T) from Lemma B.2"
-OUT_OF_REACH = failing(OF_OPTION_2, 5, vacuous="the trivial bound is smaller at every horizon that we can run")
+OUT_OF_REACH = all_with(
+    OF_OPTION_2, failure_rate=5 * P, vacuous="the trivial bound is smaller at every horizon that we can run"
+)
 
 
 @claim(
@@ -83,7 +86,7 @@ def weighted_potential(run: Run) -> AtMost:
     """A weight of at least D²/d scales each feature to a length of at most √d, so D drops out of the logarithm."""
     terms, bound = Terms(run), 2 * run.model.d * log1p(run.T / run.told.ridge)
     potential = minimum(1, terms.widths**2 / run.rebuilt.variances[:, 2]).sum()
-    return AtMost(potential, bound, given=terms.promised, trivial=bound >= run.T or not terms.widths.any())
+    return AtMost(potential, bound, given=terms.proof_applies, trivial=bound >= run.T or not terms.widths.any())
 
 
 @claim(
@@ -94,7 +97,7 @@ def weighted_potential(run: Run) -> AtMost:
     hypotheses=MIXTURE_ASSUMPTIONS,
     uses=["vtr.thm5.1.split", "vtr.thm5.1.I2", "vtr.thm5.3.J1", "vtr.thm5.3.J2", "vtr.det-ratio", "vtr.B2"],
     run=long_run_of_option_2,
-    experiments=failing(OF_OPTION_2, 5),
+    experiments=all_with(OF_OPTION_2, failure_rate=5 * P),
 )
 def option_2_link_by_link(run: Long) -> AtMost:
     """Every link of the proof on one run, with what each loses.
@@ -122,7 +125,7 @@ THEOREM = (
 )
 def regret_of_option_2(run: Long) -> AtMost:
     """Weighting by the variance trades a factor √D for large constants, which take billions of steps to earn back."""
-    return total_at_most(run, "regret", Sizes.theorem_5_3, worst_loss(run.model), printed=True)
+    return regret_at_most(run, Sizes.theorem_5_3, printed=True)
 
 
 @regret_of_option_2.repaired(statement=THEOREM % r"(\text{the repaired } J_1)")
@@ -131,4 +134,4 @@ def regret_of_option_2_in_full(run: Long) -> AtMost:
 
     A bound above the worst policy's regret could not fail, and is no evidence.
     """
-    return total_at_most(run, "regret", Sizes.theorem_5_3, worst_loss(run.model))
+    return regret_at_most(run, Sizes.theorem_5_3)
