@@ -131,6 +131,14 @@ FAULTS = {
                 (SET, "if solution.status not in", "if False and solution.status not in"),
             ],
         ),
+        "a maximiser kept after the ellipsoid has left it": (
+            "vtr.A1",
+            [(SET, " or self._share_of_radius(theta) > 1", "")],
+        ),
+        "a maximiser kept although the ellipsoid bound it": (
+            "vtr.A1",
+            [(SET, "0.99 * self._reach", "2 * self._reach")],
+        ),
         "the ellipsoid of the inverse Gram matrix": (
             "vtr.A1",
             [

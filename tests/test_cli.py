@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 
 from lemmalab import plugin
 from lemmalab.claims.discovery import built_in_claims
+from lemmalab.claims.spaces.base import Space
 from lemmalab.cli import app
 
 COINS = {"claim": "vtr.D1", "reading": "printed", "inputs": {"delta": "1/2", "epsilon": "-9/20"}}
@@ -195,6 +196,11 @@ def test_a_file_as_typed_reads_like_a_clean_one(evaluate, content):
         (optimism(history=[[[0, 2, 0]]]), "step [0, 2, 0]"),
         (optimism(history=[PULL, PULL * 2]), "must all be alike"),
         (optimism(history=[{"repeat": 1e12, "episode": PULL}]), "at most 1,000,000"),
+        (instance("lsvi.eq21", features=[[1]], betas=[1, 2]), "one for each of the 1 features"),
+        (
+            instance("lsvi.D3.adaptive", noise="gaussian", d=1, length=1, steps=9, design="Pursue", delta=0.1, seed=0),
+            "json: noise='gaussian': should be 'signs' or 'normal'",
+        ),
         (divergence(steps=3), 'policy["00"]'),
         (divergence(steps=60), "steps=60"),
         (divergence(flip=1), "flip=1"),
@@ -207,6 +213,12 @@ def test_a_bad_file_gets_its_cause_on_one_line(evaluate, content, cause):
     [line] = result.stderr.splitlines()
     assert (result.exit_code, result.stdout) == (2, "")
     assert cause in line
+
+
+def test_every_built_in_input_has_a_type_that_checks_it():
+    for claim in built_in_claims():
+        spaces = {n for e in claim.experiments for n, s in e.inputs.items() if isinstance(s, Space) and not e.derive}
+        assert spaces >= {n for n, p in claim.parameters.items() if not hasattr(p.annotation, "__metadata__")}, claim.id
 
 
 def test_no_value_in_any_place_gives_a_traceback(evaluate):

@@ -8,6 +8,7 @@ import pytest
 
 from lemmalab import AtMost, Equal
 from lemmalab.claims.measurement import compare
+from lemmalab.report import wording
 
 
 @pytest.mark.parametrize(
@@ -79,3 +80,8 @@ def test_asserting_a_comparison_is_an_error_rather_than_a_pass():
 def test_complex_sides_are_refused():
     with pytest.raises(TypeError, match="real"):
         compare(AtMost(np.array([5j]), 1))
+
+
+def test_a_lower_estimate_of_the_right_side_confirms_and_never_refutes():
+    assert [compare(AtMost(lhs, 2.0, underrated=True)).status for lhs in (1.0, 3.0)] == ["holds", "undecided"]
+    assert wording.sides(compare(AtMost(1.0, 2.0, underrated=True))) == "lhs = 1, rhs ≥ 2"

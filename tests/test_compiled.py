@@ -24,10 +24,10 @@ from lemmalab.runs.long.plain import plain_episodes, plain_steps
 from lemmalab.runs.long.record import checkpoints
 from lemmalab.runs.setting import Setting
 from lemmalab.verify.lsvi_ucb.experiments import two_factors
+from lemmalab.verify.lsvi_ucb.guarantees import as_played
 from lemmalab.verify.lsvi_ucb.long_runs import Long
 from lemmalab.verify.lsvi_ucb.runs import Run
-from lemmalab.verify.lsvi_ucb.test_b6_recursion import as_played
-from lemmalab.verify.ucrl2_vtr.experiments import stay_or_switch
+from lemmalab.verify.ucrl2_vtr.models import stay_or_switch
 from lemmalab.verify.ucrl2_vtr.runs import regressions, ucrl2_vtr_run
 
 pytestmark = pytest.mark.filterwarnings("ignore::lemmalab.algorithms.ucrl2_vtr.EmptyConfidenceSetWarning")

@@ -8,11 +8,11 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from lemmalab.claims.fields import Count
+from lemmalab.claims.fields import AnyCase, Count
 from lemmalab.maths import Array, Value
 
 Steps = Annotated[Count, Field(le=300)]  # of an exact recursion
-Design = Annotated[Literal["pursue", "explore"], "which direction comes next"]
+Design = Annotated[Literal["pursue", "explore"], AnyCase]  # which direction comes next
 
 Moves = tuple[tuple[int, int], ...]  # a step goes up by the first or down by the second, with mean 0
 

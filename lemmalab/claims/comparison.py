@@ -51,11 +51,13 @@ class AtMost(Comparison):
 
     scale is the natural size of rhs - lhs, for a claim whose rhs is 0. Tightness is then 1 - (rhs - lhs)/scale.
     floor says that lhs is only an upper estimate, of a quantity that is at least floor. Only the floor can refute.
+    underrated says that rhs is only a lower estimate. The case can then confirm the claim, and never refute it.
     informative_at is the horizon before which this case is bound to be trivial.
     """
 
     scale: ArrayLike | None = None
     floor: ArrayLike | None = None
+    underrated: bool = False
     informative_at: int | None = None
 
 

@@ -32,7 +32,7 @@ class Experiment:
     """One source of cases for a claim. The experiments of one regime make one row of the report.
 
     derive turns what was drawn into the claim's inputs, by running a learner for instance.
-    effort scales the profile's number of cases.
+    effort scales the profile's number of cases, which is never below ten.
     refine scales its budget for going on from the best of them: the polish, or the hunt for the worst failure rate.
     failure_rate makes the claim "with probability 1 - failure_rate". The input `seed` is then fresh for each case.
     shared gives every claim that uses it the same cases, unsteered, so that one run of a learner can serve them all.

@@ -31,6 +31,8 @@ class Entries:
         self.scale, self.floor = (
             None if (values := getattr(sides, name, None)) is None else self._of(values) for name in ("scale", "floor")
         )
+        self.underrated: bool = getattr(sides, "underrated", False)
+        self.is_estimate = self.floor is not None or self.underrated
 
     def _of(self, values: ArrayLike) -> NDArray[Any]:
         array = np.asarray(values)
@@ -93,6 +95,7 @@ class Measurement:
             relation="<=" if self.entries.is_bound else "=",
             rhs=float(self.rhs[entry]),
             floor=None if floor is None else float(floor[entry]),
+            underrated=self.entries.underrated,
             where=_located(sides.axes, np.argwhere(self.entries.given)[entry]),
             tightness=float(ratios.max()) if ratios.size else None,
             informative_at=getattr(sides, "informative_at", None),
@@ -126,6 +129,8 @@ def measure(sides: Comparison) -> Measurement:
         if violated.any():
             undecided = "the bound lies between the lower and the upper estimate of the left side"
         violated = floor - rhs > tolerance
+    if entries.underrated and violated.any():
+        violated, undecided = np.zeros_like(violated), "the left side exceeds a lower estimate of the right side"
     too_small = (size <= tolerance) & (((lhs != 0) & (rhs != 0)) | ((excess > 0) & entries.is_bound))
     informative = ~(entries.trivial | too_small) & np.isfinite(excess)
 

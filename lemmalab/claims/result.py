@@ -31,6 +31,7 @@ class Outcome(BaseModel):
     relation: Literal["<=", "="] = "<="
     rhs: float | None = None
     floor: float | None = None  # where lhs is an upper estimate, the lower one
+    underrated: bool = False  # rhs is a lower estimate
     where: dict[str, int] = {}
     tightness: float | None = None
     informative_at: int | None = None

@@ -95,7 +95,7 @@ def unmet_hypotheses(claim: Claim, inputs: Inputs) -> list[str]:
             tiny = (
                 answer.entries.is_bound & (answer.lhs != 0) & (answer.rhs != 0) & (answer.excess > 1e-6 * answer.size)
             )
-            if answer.violated.any() or (tiny.any() and answer.entries.floor is None):
+            if answer.violated.any() or (tiny.any() and not answer.entries.is_estimate):
                 unmet.append(unmet_as_text(name, answer))
     return unmet
 

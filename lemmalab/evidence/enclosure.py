@@ -61,7 +61,7 @@ def _evaluated(check: Check, inputs: Inputs, balls: Balls, lift_integers: bool) 
 
     with balls.active(), warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         entries = Entries(check(mapped(copied(inputs), balls.inputs, other)))
-        if entries.floor is not None or not _followed(entries.lhs, entries.rhs):
+        if entries.is_estimate or not _followed(entries.lhs, entries.rhs):
             balls.fail(Unsupported("its sides were computed in floats"))
         return _measured(entries, balls)
 

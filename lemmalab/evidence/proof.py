@@ -143,7 +143,7 @@ def _symbolic(check: Check, symbols: Inputs, arithmetic: Symbols) -> tuple[bool,
     wrap = np.frompyfunc(lambda symbol: Number(symbol, arithmetic), 1, 1)
     with using(arithmetic):
         entries = Entries(check({name: wrap(entries) for name, entries in symbols.items()}))
-        if entries.floor is not None or isinstance(entries.sides, Truth) or not entries.lhs.size:
+        if entries.is_estimate or isinstance(entries.sides, Truth) or not entries.lhs.size:
             raise Unsupported("its sides are not formulas")
         pairs: Any = zip(map(arithmetic.raw, entries.lhs), map(arithmetic.raw, entries.rhs), strict=True)
         return entries.is_bound, list(pairs)

@@ -127,7 +127,7 @@ def _beyond_input_noise(measure: Measure, inputs: Inputs, sides: Measurement) ->
 
 
 def _beyond_float_noise(measure: Measure, inputs: Inputs, sides: Measurement) -> Measurement:
-    is_a_count = sides.entries.floor is not None or sides.entries.lhs.dtype.kind != "f"  # its steps are real ones
+    is_a_count = sides.entries.is_estimate or sides.entries.lhs.dtype.kind != "f"  # its steps are real ones
     if is_a_count or not sides.violated.any():
         return sides
     noisy = sides.violated & (sides.excess <= MARGIN * float_noise(measure, inputs, sides))

@@ -46,11 +46,11 @@ def ratio(value: float | None) -> str:
 
 
 def tightness_and_slack(result: Result) -> list[str]:
-    """A narrow violation gets the digits that show it. A figure that rests on an upper estimate is marked."""
+    """A narrow violation gets the digits that show it. A figure that rests on an estimate is marked."""
     figures = [result.tightness, result.slack]
     if result.verdict == "refuted" and ratio(result.tightness) == "1.000":
         return [f"{figure:.5f}" if figure else "-" for figure in figures]
-    if result.tightest and result.tightest.outcome.floor is not None:
+    if result.tightest and (result.tightest.outcome.floor is not None or result.tightest.outcome.underrated):
         return [f"≤{ratio(result.tightness)}", f"≥{ratio(result.slack)}"]
     return [ratio(figure) for figure in figures]
 
@@ -93,7 +93,8 @@ def sides(outcome: Outcome) -> str:
     if outcome.floor is not None:
         lhs = f"lhs between {number(outcome.floor, digits)} and {number(outcome.lhs, digits)}"
     place = ", ".join(f"{axis} {index}" for axis, index in outcome.where.items())
-    return f"{lhs}, rhs = {number(outcome.rhs, digits)}" + (f" at {place}" if place else "")
+    rhs = f"rhs {'≥' if outcome.underrated else '='} {number(outcome.rhs, digits)}"
+    return f"{lhs}, {rhs}" + (f" at {place}" if place else "")
 
 
 def reason(result: Result) -> str:

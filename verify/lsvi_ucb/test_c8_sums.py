@@ -1,9 +1,12 @@
 """(21), (23) and (24): the sum of the bonuses, when the radius grows."""
 
+from typing import Annotated
+
 import numpy as np
 
 from lemmalab import AtMost, claim, spaces
-from lemmalab.claims.fields import Count, NonNegative
+from lemmalab.claims.fields import Count, NonNegative, shaped
+from lemmalab.errors import InputError
 from lemmalab.maths import Array, Value, norm, sqrt
 from lemmalab.runs.radius import iota
 
@@ -28,8 +31,10 @@ def radii(d: int, H: int, K: int, zeta: Value, p: Value) -> Value:
     ),
     experiments=[drawn(FEATURES | {"betas": lambda features: spaces.reals(0, 100, shape=len(features))}, refine=0.01)],
 )
-def cauchy_schwarz(features: Array, betas: Array) -> AtMost:
+def cauchy_schwarz(features: Array, betas: Annotated[Array, shaped(None)]) -> AtMost:
     """It parts the radii from the widths. It is tight when they are in proportion, which in a run they are not."""
+    if len(betas) != len(features):
+        raise InputError(f"betas has {len(betas)} entries, and must have one for each of the {len(features)} features")
     return AtMost(betas @ widths(features), norm(betas) * norm(widths(features)))
 
 

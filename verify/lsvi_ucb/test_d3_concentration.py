@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 from hypothesis import strategies as st
@@ -10,7 +10,7 @@ from pydantic import Field
 
 from lemmalab import AtMost, claim, spaces
 from lemmalab.claims.definition import Input
-from lemmalab.claims.fields import Count, Index, Positive
+from lemmalab.claims.fields import AnyCase, Count, Index, Positive
 from lemmalab.maths import Array
 
 from ..common import drawn
@@ -83,7 +83,13 @@ def self_normalised_bound(length: Positive, delta: Probability, steps: Annotated
     ],
 )
 def under_an_adaptive_design(
-    d: Small, length: Positive, steps: Horizon, design: Design, delta: Probability, noise: str, seed: Index
+    d: Small,
+    length: Positive,
+    steps: Horizon,
+    design: Design,
+    delta: Probability,
+    noise: Annotated[Literal["signs", "normal"], AnyCase],
+    seed: Index,
 ) -> AtMost:
     """The features may chase the error so far, or go where least is known. Only the noise must be fresh.
 

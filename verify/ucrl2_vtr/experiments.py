@@ -10,7 +10,17 @@ from lemmalab.mdp import hard_instance, river_swim
 from lemmalab.mdp.strategies import mixture_mdps
 
 from ..common import SEEDS, built, fixed, unrefined
-from .models import EQUAL_REWARDS, NEAR_TIES, OVERSHOOTING, PERIODIC, THREE_COINS, one_unknown, padded, stay_or_switch
+from .models import (
+    EQUAL_REWARDS,
+    NEAR_TIES,
+    OVERSHOOTING,
+    PERIODIC,
+    THREE_COINS,
+    TWO_UNKNOWNS,
+    one_unknown,
+    padded,
+    stay_or_switch,
+)
 
 AT_THE_THEOREMS_RIDGE: dict[str, Input] = {
     "model": mixture_mdps(),
@@ -70,6 +80,14 @@ LEARNING = unrefined(
     "the hard instance",
     fixed(model=hard_instance(signs=[1, -1], delta=0.4, gap=0.3), radius_factor=0.4, steps=150) | {"seed": SEEDS},
     effort=0.1,
+)
+
+# On two states every plan asks about the same directions, so a planner that keeps an answer too long shows it here.
+ALONG_A_FACE = unrefined(
+    "an ellipsoid that moves along the valid kernels' edge",
+    fixed(model=TWO_UNKNOWNS, radius_factor=0.03, epsilon=1e-3, steps=150)
+    | {"ridge": st.sampled_from([1 / 16, 1.0]), "seed": SEEDS},
+    effort=0.2,
 )
 
 # In a free run no step is forced.

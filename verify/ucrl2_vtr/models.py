@@ -64,6 +64,15 @@ def _overshooting() -> MixtureMDP:
     return MixtureMDP(features[:, None], np.array([0, 1]), np.array([[0], [0.5], [1]]))
 
 
+def _two_unknowns() -> MixtureMDP:
+    """Four coins confine the unknowns to a square. θ* is near a side, so that it and the ellipsoid bind together."""
+    tilts = np.array([[1, 0], [0, 1], [0.25, 0.5], [0.5, -0.25]]) / 2  # by action and unknown
+    fair = np.full((4, 1), 0.5)
+    coins = np.stack([np.hstack([-tilts, fair]), np.hstack([tilts, fair])], axis=1)
+    return MixtureMDP(np.array([coins] * 2), np.array([0.875, 0, 1]), np.array([[0, 0, 1, 1], [3, 3, 4, 4]]) / 4)
+
+
+TWO_UNKNOWNS = _two_unknowns()
 PAYING_COIN = _paying_coin()
 OVERSHOOTING = _overshooting()
 

@@ -20,7 +20,7 @@ from lemmalab.runs.setting import Accuracy, Option, Ridge
 
 from ..quantities import smallest, span
 from . import PAPER
-from .experiments import BOTH_OPTIONS
+from .experiments import ALONG_A_FACE, BOTH_OPTIONS
 from .planning import SOLVER_TOLERANCE, Ellipsoid, mid_range, value_iteration
 from .runs import Run, ucrl2_vtr_run
 
@@ -30,7 +30,7 @@ from .runs import Run, ucrl2_vtr_run
     source=f"{PAPER}, Lemma A.1",
     statement=r"\mathrm{sp}(Lu - u) \le \epsilon,\quad \min(Lu - u) \le \tilde\rho \le \max(Lu - u)",
     run=ucrl2_vtr_run,
-    experiments=BOTH_OPTIONS,
+    experiments=[*BOTH_OPTIONS, ALONG_A_FACE],
 )
 def stopping_rule(run: Run) -> AtMost:
     """When one more backup L would raise every value by nearly the same amount, that amount is the gain.

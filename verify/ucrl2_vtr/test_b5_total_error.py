@@ -10,6 +10,7 @@ from lemmalab.mdp.assumptions import MIXTURE_ASSUMPTIONS
 from lemmalab.runs.setting import P
 
 from ..common import all_with, drawn
+from ..parameters import Rows
 from ..quantities import widths
 from . import PAPER
 from .bounds import NOT_YET, Sizes, total_at_most
@@ -52,13 +53,13 @@ SECOND_POTENTIAL = (
         drawn({"D": spaces.integers(2, 200), "steps": spaces.integers(1, 60)}, derive=doubling, refine=0, shared=True)
     ],
 )
-def length_not_squared(features: Array, D: Positive) -> AtMost:
+def length_not_squared(features: Rows, D: Positive) -> AtMost:
     """The logarithm has the features' length where it needs their squared length. No run is known to reach this."""
     return second_potential(features, D**2 / 4)
 
 
 @length_not_squared.repaired(statement=SECOND_POTENTIAL % "TD^4/16d")
-def length_squared(features: Array, D: Positive) -> AtMost:
+def length_squared(features: Rows, D: Positive) -> AtMost:
     """Lemma A.5, for the regression of w²."""
     return second_potential(features, D**4 / 16)
 

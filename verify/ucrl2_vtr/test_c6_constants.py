@@ -122,4 +122,5 @@ def repaired_constant(reach: float, ratio: float) -> AtMost:
     denominator, worst_denominator = 4 + reach / (2 * kappa()), 4 + 1 / (2 * kappa())
     second, worst_second = sqrt(2.4) * ratio / (90 * kappa()), sqrt(2.4) * 2 / (90 * kappa())
     at_worst = 45 / kappa() * (1 / worst_denominator - worst_second)
-    return AtMost([denominator, second, REPAIRED_FACTOR], [worst_denominator, worst_second, at_worst], axes=["link"])
+    lhs, rhs = [denominator, second, REPAIRED_FACTOR], [worst_denominator, worst_second, at_worst]
+    return AtMost(lhs, rhs, axes=["link"], trivial=[True, True, False])  # the first two restate the hypotheses

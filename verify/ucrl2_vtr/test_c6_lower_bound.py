@@ -29,8 +29,7 @@ class Best:
 
     def at_least(self, bound: Value, chain: dict[str, Value] | None = None) -> AtMost:
         """Every learner pays for the start, so a bound below that is no evidence. An estimate cannot refute."""
-        floor = None if self.exact else min(bound, 0)
-        return AtMost(bound, self.regret, trivial=bound <= self.unavoidable, floor=floor, chain=chain)
+        return AtMost(bound, self.regret, trivial=bound <= self.unavoidable, underrated=not self.exact, chain=chain)
 
     @property
     def claimed(self) -> Value:
