@@ -39,7 +39,8 @@ def writing(path: Path, *, remedy: str = "Choose another --output") -> Iterator[
 def suggestion(word: str, known: Iterable[str]) -> str:
     """The nearest known words as a question, or nothing."""
     by_fold = {name.casefold(): name for name in known}
-    near = get_close_matches(word[:200].casefold(), by_fold, n=3)
+    word = word[:200].casefold()
+    near = [name for name in by_fold if name.endswith(f".{word}")][:3] or get_close_matches(word, by_fold, n=3)
     return f" Did you mean {' or '.join(by_fold[name] for name in near)}?" if near else ""
 
 

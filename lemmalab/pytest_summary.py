@@ -56,7 +56,6 @@ def conclude(session: pytest.Session, results: list[Result], baseline: Baseline 
     remarks = terminal.notes(results)
     if any(result.erratum for result in results):
         remarks.append(wording.TRANSCRIPTION_NOTE)
-    remarks += [terminal.standing(record, role) for role in replaced_roles()]
     roots = by_root_cause(results)
     width = config.get_terminal_writer().fullwidth
     closing = f"{wording.tally(results)}{' (a partial run)' if partial else ''}. {whereabouts}"
@@ -65,6 +64,7 @@ def conclude(session: pytest.Session, results: list[Result], baseline: Baseline 
         *((row, _colour(result)) for row, result in zip(rows, tried, strict=True)),
         ("", {}),
         *((textwrap.fill(remark, width, subsequent_indent="  "), {}) for remark in [wording.LEGEND, *remarks]),
+        *((terminal.standing(record, role), {"bold": True}) for role in replaced_roles()),
         *([] if baseline is None else _against(baseline, record, session)),
         *((wording.text(f"Start with {wording.row_name(root)}."), {"red": True}) for root, _ in roots[:1]),
         (wording.text(closing), {"bold": True}),

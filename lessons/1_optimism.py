@@ -79,15 +79,16 @@ def bonus_covers_the_bias(r, n):
 print(check(bonus_covers_the_bias).mark())
 
 # %% [markdown]
-# **2.** Optimism is paid for by the bonuses collected. For which c is 1 + 1/√2 + … + 1/√n always at most c√n?
+# **2.** Optimism is paid for by the bonuses collected. If each 1/√n is at most c(√n − √(n − 1)), then
+# 1 + 1/√2 + … + 1/√n telescopes to at most c√n. For which c is that always so?
 
 # %%
 ANSWER_2 = 3
 
 
-@claim("lesson1.price", inputs={"n": spaces.integers(1, 3000)}, effort=0.1)
+@claim("lesson1.price", inputs={"n": spaces.integers(1, 10**8, log=True)}, effort=0.1)
 def bonuses_sum_to_a_root(n):
-    return AtMost((1 / maths.sqrt(np.arange(1, int(n) + 1))).sum(), ANSWER_2 * maths.sqrt(n))
+    return AtMost(1 / maths.sqrt(n), ANSWER_2 * (maths.sqrt(n) - maths.sqrt(n - 1)))
 
 
 print(check(bonuses_sum_to_a_root).mark())

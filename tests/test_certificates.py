@@ -8,6 +8,7 @@ import pytest
 from hypothesis import strategies as st
 
 from lemmalab import AtMost, Equal, claim, maths, spaces
+from lemmalab.arithmetic.rounding import directed_modes
 from lemmalab.evidence.case import evaluate
 from lemmalab.evidence.judge import judge
 from lemmalab.evidence.recheck import Recheck
@@ -206,3 +207,33 @@ def test_tiny_sides_that_cross_in_plain_floats_are_mentioned():
 def test_a_seed_is_not_mistaken_for_a_source_of_rounding():
     result = judged(lambda n: AtMost(np.random.default_rng(n).random(), 0.9), {"n": spaces.integers(10**7, 10**12)})
     assert (result.verdict, result.certificate) == ("refuted", "float")
+
+
+def halves(H):
+    """Out of the harness's sight. From H = 54 it rounds to 2.0, which looks exact."""
+    return sum(0.5**h for h in range(H))
+
+
+@pytest.mark.parametrize(
+    "function", [lambda H: Equal(halves(H), 2 - 2 * 0.5**H), lambda H: Equal(2**H * (2 - halves(H)), 2)]
+)
+def test_a_float_that_a_loop_has_rounded_is_not_taken_as_exact(function):
+    assert judged(function, {"H": spaces.integers(1, 100)}).verdict == "holds"
+
+
+def test_a_loop_keeps_its_certificate_where_no_rounding_could_matter():
+    result = judged(lambda H, x: AtMost(x * halves(H), 1.9), {"H": spaces.integers(1, 100)} | UNIT)
+    assert (result.verdict, result.certificate) == ("refuted", "exact")
+
+
+@pytest.mark.skipif(not directed_modes(), reason="the rounding cannot be set here")
+@pytest.mark.parametrize(
+    ("function", "inputs"),
+    [
+        (lambda x: AtMost(0.5, math.log(1 + x) / x), {"x": spaces.reals(1e-20, 1, log=True)}),
+        (lambda k: AtMost(math.ceil(math.log(2**k, 2)), k), {"k": spaces.integers(20, 40)}),
+    ],
+)
+def test_rounding_that_is_flat_in_the_inputs_is_no_refutation(function, inputs):
+    assert judged(function, inputs).verdict == "undecided"
+    assert (1 + float("1e-30"), 1 - float("1e-30")) == (1, 1)  # the rounding is to nearest again

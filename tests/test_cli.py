@@ -239,3 +239,11 @@ def test_text_from_a_file_cannot_drive_the_terminal(evaluate):
 def test_a_large_array_is_read(evaluate):
     result = evaluate(instance("lsvi.D1", features=np.ones((20_000, 5)).tolist(), ridge=1))
     assert "lhs = 0.99999, rhs = 5" in result.stdout
+
+
+def test_json_says_when_a_case_could_not_have_failed(evaluate):
+    assert json.loads(evaluate(optimism(beta=100), "--json").stdout)["trivial"] is True
+
+
+def test_an_id_without_its_paper_gets_the_full_ones():
+    assert "Did you mean lsvi.B5 or vtr.B5?" in lemmalab("explain", "b5").stderr

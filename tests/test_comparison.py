@@ -85,3 +85,11 @@ def test_complex_sides_are_refused():
 def test_a_lower_estimate_of_the_right_side_confirms_and_never_refutes():
     assert [compare(AtMost(lhs, 2.0, underrated=True)).status for lhs in (1.0, 3.0)] == ["holds", "undecided"]
     assert wording.sides(compare(AtMost(1.0, 2.0, underrated=True))) == "lhs = 1, rhs ≥ 2"
+
+
+def test_no_truth_value_could_exceed_true():
+    assert [compare(AtMost(False, rhs)).status for rhs in (True, False)] == ["trivial", "holds"]
+
+
+def test_a_violation_between_matrices_says_that_it_is_by_entries():
+    assert "for A ⪯ B" in compare(AtMost(np.ones((2, 2)), 2 * np.eye(2))).reason

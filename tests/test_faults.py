@@ -67,3 +67,14 @@ def test_a_waiver_does_not_save_a_variant_that_loses_optimism():
 def test_only_a_line_can_be_waived_and_only_with_a_reason(declared):
     [result] = verdicts(type("Bold", (variants.StepCapped,), {"departs_from": declared}), "lsvi.B5.induction").values()
     assert (result.verdict, result.reason[:12]) == ("undecided", "departs_from")
+
+
+def test_a_learner_whose_buffer_fills_passes_the_short_runs_and_not_the_long_one():
+    class Full(variants.LSVIUCB):
+        def observe(self, h, *transition):
+            if self.k <= 500:
+                super().observe(h, *transition)
+
+    with learners_replaced({"lsvi-ucb": Full}):
+        result = judge(built_in("lsvi.alg1.gram"))
+    assert (result.verdict, [e.name for e in result.evidence if e.violations]) == ("refuted", ["4,000 episodes"])

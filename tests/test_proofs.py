@@ -70,6 +70,8 @@ def test_what_can_be_closed(way, function, inputs, hypotheses):
         (lambda x: AtMost(maths.sqrt((x - 0.3137) ** 2 - 1e-8) ** 2, 1), X, None),
         (lambda x: AtMost((x - 0.3137) / (x - 0.3137), 1), X, None),
         (lambda x: AtMost(0.1, maths.maximum(x - 0.5, 0.5 - x)), X, None),
+        (lambda H: Equal(sum(0.5**h for h in range(H)), 2), {"H": spaces.integers(60, 99)}, None),
+        (lambda H: AtMost(2**H * (2 - sum(0.5**h for h in range(H))), 1), {"H": spaces.integers(60, 99)}, None),
         (lambda n: AtMost(int(n == 777), 0), {"n": spaces.integers(1, 1000)}, None),
     ],
 )

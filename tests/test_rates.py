@@ -111,3 +111,17 @@ def test_the_runs_that_chose_an_instance_do_not_judge_it():
 def test_the_allowed_rate_may_depend_on_the_inputs(share, verdict):
     inputs = {"bias": spaces.reals(0.05, 0.5)}
     assert judge(claim("t", inputs=inputs, failure_rate=lambda bias: share * bias)(toss)).verdict == verdict
+
+
+@pytest.mark.parametrize("fixed", [0, 3])  # one always passes, and the other always fails
+def test_a_claim_that_ignores_its_seed_gets_no_verdict(fixed):
+    inputs = {"bias": spaces.reals(0.1, 0.2)}
+    result = judge(claim("t", inputs=inputs, failure_rate=0.2)(lambda bias, seed: toss(bias, fixed)), profile="quick")
+    assert (result.verdict, result.reason[:20]) == ("undecided", "it never uses `seed`")
+
+
+def test_an_event_that_never_happens_is_not_mistaken_for_that():
+    never = claim("t", inputs={"n": spaces.integers(1, 9)}, failure_rate=0.2)(
+        lambda n, seed: AtMost(int(np.random.default_rng(seed).normal() > 9 * n), 0.5)
+    )
+    assert judge(never, profile="quick").verdict == "holds"

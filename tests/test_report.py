@@ -9,6 +9,7 @@ from lemmalab import AtMost, claim, spaces
 from lemmalab.claims.discovery import built_in_claims
 from lemmalab.evidence.judge import judge
 from lemmalab.report import terminal
+from lemmalab.report.causes import by_root_cause
 from lemmalab.report.files import read_record, save, write_atomically
 from lemmalab.report.formulas import as_text
 from lemmalab.report.markdown import markdown
@@ -113,3 +114,18 @@ def test_a_formula_is_put_as_text_or_left_as_typed(latex, text):
 
 def test_every_built_in_formula_can_be_put_as_text():
     assert not [claim.id for claim in built_in_claims() if "\\" in as_text(claim.statement)]
+
+
+def test_claims_that_raise_alike_are_not_said_to_rest_on_each_other():
+    rows = [result.model_copy(update={"id": id}) for id in "ab" for result in record_of(lambda x: x).results]
+    assert [followers for _, followers in by_root_cause(rows)] == [[], []]
+    of_a_learner = [row.model_copy(update={"learners": ["lsvi-ucb"]}) for row in rows]
+    assert [len(followers) for _, followers in by_root_cause(of_a_learner)] == [1]
+
+
+def test_a_class_that_no_row_could_judge_is_not_passed():
+    record = record_of(lambda x: AtMost(x, 2))
+    record.learners, record.results[0].learners = {"lsvi-ucb": {"class": "Mine"}}, ["lsvi-ucb"]
+    assert terminal.standing(record, "lsvi-ucb") == "Mine as lsvi-ucb: of 1 row about it, none failed and 1 passed."
+    record.results[0].verdict = "not-run"
+    assert "NOT TESTED" in terminal.standing(record, "lsvi-ucb")

@@ -16,6 +16,7 @@ from typer.testing import CliRunner
 
 from lemmalab.claims.fields import plain
 from lemmalab.cli import app
+from lemmalab.cli.sweeping import sweep_and_show
 from lemmalab.mdp import families
 from lemmalab.runs.long.learners import LSVI
 from lemmalab.sweeps.fits import Fit
@@ -186,3 +187,10 @@ def test_the_interval_covers_a_true_exponent_and_widens_where_no_power_law_fits(
     assert 0.92 < ((ends[:, 0] < 1.5) & (ends[:, 1] > 1.5)).mean() < 0.995
     assert np.median(np.diff(ends)) < 0.5
     assert np.diff(interval(np.array([1, 30, 31, 32]))) > 2
+
+
+def test_a_model_file_outside_the_assumptions_gets_a_warning(tmp_path, capsys):
+    (tmp_path / "long.json").write_text('{"features": [[[2]]], "mu": [[[0.5]]], "theta": [[0.25]]}')
+    (tmp_path / "grid.toml").write_text('horizon = 2\nmodel.file = "long.json"\nlearner.name = "lsvi-ucb"')
+    sweep_and_show(tmp_path / "grid.toml", tmp_path, jobs=1, dask=None)
+    assert "warning: long.json: the model fails '‖φ(s, a)‖ ≤ 1'" in capsys.readouterr().err

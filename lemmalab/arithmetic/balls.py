@@ -23,11 +23,18 @@ _RATIONAL_AT = {"exp": (0, 1), "cos": (0, 1), "cosh": (0, 1), "log": (1, 0)}  # 
 
 
 class Balls(Arithmetic):
-    """An undefined value, such as log 0, is a ball that holds everything."""
+    """An undefined value, such as log 0, is a ball that holds everything.
 
-    def __init__(self, bits: int) -> None:
+    Once a number has left as a plain integer, as in range(H), the function may compute floats from it out of sight,
+    and one of those may round to something short: the sum of 0.5**h is 2.0. Such a float is suspect. With wary, it is
+    allowed an error, relative to the larger of 1 and its size.
+    """
+
+    def __init__(self, bits: int, *, wary: bool = False) -> None:
         super().__init__()
-        self.bits = bits
+        self.bits, self._wary = bits, wary
+        self._escaped = False  # whether a number has left as a plain integer
+        self.suspect = False  # whether a short float came in after that
         self.operations = 0
         self.rounded = 0  # how many floats of unknown accuracy came in
         self.recorded = False  # whether the output of a learner did, which is entitled to its own rounding
@@ -55,6 +62,10 @@ class Balls(Arithmetic):
         if not math.isfinite(x):
             return self._kept(arb(x))
         if (q := short(x)) is not None:
+            self.suspect |= self._escaped
+            if self._escaped and self._wary:
+                self.rounded = self.rounded or 1  # an identity matrix is no simulation, so these are not counted
+                return self._kept(arb(x, max(abs(x), 1) * ROUNDED_BY))
             return self.rational(q)
         self.rounded += 1
         return self._kept(arb(x, abs(x) * ROUNDED_BY))
@@ -114,6 +125,7 @@ class Balls(Arithmetic):
         return self.fail(Unsettled("a comparison within it is too close to call")) if sign is None else sign
 
     def whole(self, a: Any) -> int:
+        self._escaped = True
         if type(a) is fmpq:
             return int(a.p) if a.q == 1 else self.fail(Unsupported("it needs an integer"))
         return int(a.unique_fmpz()) if a.is_integer() else self.fail(Unsettled("it needs an integer"))

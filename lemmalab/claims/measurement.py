@@ -28,6 +28,8 @@ class Entries:
         self.given: Mask = np.full(np.broadcast(lhs, rhs).shape, sides.given, dtype=bool)
         self.lhs, self.rhs = self._of(lhs), self._of(rhs)
         self.trivial: Mask = self._of(sides.trivial).astype(bool)
+        if self.is_bound and lhs.dtype == bool and sides.rhs is True:  # no truth value exceeds it
+            self.trivial[:] = True
         self.scale, self.floor = (
             None if (values := getattr(sides, name, None)) is None else self._of(values) for name in ("scale", "floor")
         )
@@ -84,7 +86,7 @@ class Measurement:
         status: Status = "holds" if self.informative.any() else "trivial"
         shown, reason = self.excess, ""
         if self.violated.any():
-            status, shown, reason = "violated", np.where(self.violated, self.excess, -np.inf), sides.caveat
+            status, shown, reason = "violated", np.where(self.violated, self.excess, -np.inf), _caveat(sides)
         elif self.undecided:
             status, reason = "undecided", self.undecided
         entry = int(shown.argmax())
@@ -105,6 +107,14 @@ class Measurement:
 
 
 NOT_FINITE = "a side is NaN or infinite"
+
+
+def _caveat(sides: Comparison) -> str:
+    shape = np.shape(sides.lhs)
+    are_square = len(shape) == 2 and shape[0] == shape[1] > 1 and shape == np.shape(sides.rhs)
+    if isinstance(sides, AtMost) and are_square and not (sides.axes or sides.caveat):
+        return "matrices are compared entry by entry; for A ⪯ B, return AtMost(maths.eigenvalues(A - B), 0)"
+    return sides.caveat
 
 
 def compare(sides: Comparison) -> Outcome:

@@ -56,7 +56,7 @@ class Evaluation:
         outcome = self.outcome
         fields = {"claim": self.claim.id, "reading": self.claim.reading, "lhs": outcome.lhs, "rhs": outcome.rhs}
         optional = {"where": outcome.where or None, "reason": outcome.reason or None, "as_expected": self.as_expected}
-        optional["certificate"] = self.certificate
+        optional |= {"certificate": self.certificate, "trivial": outcome.status == "trivial" or None}
         present = {name: value for name, value in optional.items() if value is not None}
         return json.dumps(fields | {"holds": self.holds, "unmet": self.unmet + outcome.unmet} | present)
 

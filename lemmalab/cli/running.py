@@ -15,7 +15,6 @@ from lemmalab.claims.fields import folded, read_arguments
 from lemmalab.cli.complaints import complain
 from lemmalab.cli.progress import progress
 from lemmalab.errors import InputError, Unreadable, suggestion
-from lemmalab.mdp import validate
 from lemmalab.mdp.families import FAMILIES
 from lemmalab.report import wording
 from lemmalab.report.terminal import columns
@@ -59,11 +58,8 @@ def run_and_show(
     point = _point(name, model, ({"engine": "plain"} if classes else {}) | options)
     if others := load_learners(classes).keys() - {point.learner.name}:
         raise InputError(f"--algorithm names the role {others.pop()}, but this is a run of {point.learner.name}")
-    if point.source.stored:
-        try:
-            validate(point.source.stored)
-        except InputError as error:
-            complain(f"warning: {error}, so the papers promise nothing here")
+    if doubt := point.source.doubt():
+        complain(f"warning: {doubt}")
     with progress(
         point.horizon * len(seeds), point.learner.unit, before=COMPILING if point.is_compiled else ""
     ) as advance:

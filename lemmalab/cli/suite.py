@@ -28,7 +28,8 @@ Options:
   -k TEXT                           Select by id, as in -k lsvi.D2.
   -n 0                              Run on one core.
 
-  Any other argument goes to pytest too: see `pytest --help`."""
+  Any other argument goes to pytest too: see `pytest --help`. For your own
+  claims alone, run pytest on their file."""
 
 
 def pytest_command(arguments: Sequence[str]) -> list[str]:
@@ -69,7 +70,10 @@ def write_baseline(file: Path, *, seeds: int, arguments: Sequence[str], own_clai
             report = Path(folder, "report.json")
             if run.returncode or not report.exists():
                 print(run.stdout, run.stderr, sep="", end="")
-                raise InputError(f"the run with --lab-seed={seed} did not pass, so {file} was left as it was")
+                raise InputError(
+                    f"the run with --lab-seed={seed} did not pass, so {file} was left as it was. "
+                    "Its report was not kept: run pytest with that seed and profile to get one"
+                )
             records.append(Record.model_validate_json(report.read_bytes()))
     with writing(file):
         write_atomically(file, baseline_of(records).text())

@@ -18,6 +18,9 @@ from lemmalab.sweeps.spec import Contest, Sweep, read_sweep
 def sweep_and_show(spec: Path, folder: Path, *, jobs: int | None, dask: str | None) -> bool:
     """Whether some run failed."""
     sweep, stores = read_sweep(spec), list[Store]()
+    for source in dict.fromkeys(point.source for point in sweep.points):
+        if doubt := source.doubt():
+            complain(f"warning: {source.name}: {doubt}")
 
     def completed(stage: Sweep, what: str) -> Cells:
         stores.append(store := Store(stage, folder))

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from dataclasses import replace
 from fractions import Fraction
 from numbers import Rational
 from typing import Any, NamedTuple
@@ -23,6 +24,7 @@ from lemmalab.evidence.case import Inputs
 PRECISIONS = (128, 512, 4096)  # in bits; the last resolves the cube of the smallest float
 AGREEMENT = fmpq(1, 10**100)  # sides that agree this far are an equality case, which no precision will settle
 NOTHING = fmpq(1, 10**1000)  # the same, for sides that are both 0
+CLEAR = 1e-6  # a relative margin that no suspect float accounts for
 
 
 class Enclosures:
@@ -34,17 +36,35 @@ class Enclosures:
 
     def __call__(self, check: Check, inputs: Inputs, *, tolerant: bool = False) -> Measurement | None:
         """None if the function cannot be evaluated this way. With tolerant, the floats' tolerance applies."""
+        sides, suspect = self._refined(check, inputs, tolerant=tolerant, wary=False)
+        if sides is None or not (suspect and self._lift_integers):
+            return sides
+        wary, _ = self._refined(check, inputs, tolerant=tolerant, wary=True)
+        return wary and _confirmed(sides, wary)
+
+    def _refined(self, check: Check, inputs: Inputs, *, tolerant: bool, wary: bool) -> tuple[Measurement | None, bool]:
+        """The sides, and whether they rest on a suspect float."""
         for bits in PRECISIONS:
-            balls = Balls(bits)
+            balls = Balls(bits, wary=wary)
             balls.recorded = tolerant
             try:
-                return _evaluated(check, inputs, balls, self._lift_integers)
+                return _evaluated(check, inputs, balls, self._lift_integers), balls.suspect
             except Exception:
                 if not isinstance(balls.fault, Unsettled):
                     break
             finally:
                 self.operations += balls.operations
-        return None
+        return None, False
+
+
+def _confirmed(trusting: Measurement, wary: Measurement) -> Measurement:
+    """The first, if it stands even when the suspect floats are off in their last digits, and otherwise the second."""
+    if trusting.excess.shape != wary.excess.shape:
+        return wary
+    if (violated := trusting.violated & wary.violated).any():
+        return replace(trusting, violated=violated)
+    is_clear = not (wary.agrees or wary.undecided) and (wary.excess < -CLEAR * wary.size).all()
+    return trusting if is_clear and not trusting.violated.any() else wary
 
 
 def _is_integer(value: object) -> bool:

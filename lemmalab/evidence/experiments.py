@@ -88,6 +88,7 @@ def _mostly(claim: Claim, experiment: Experiment, budget: Profile, seed: int) ->
         return Findings(evidence, cases, tightest)
 
     instances = runs.instances(budget.cases)
+    runs.check_seed_is_used(instances)
     pooled = tested(experiment.name, runs.once_each(instances))
     if not budget.runs or (worst := runs.worst(instances, pooled.cases, budget=budget.runs)) is None:
         return [pooled]

@@ -1,4 +1,4 @@
-"""Could rounding explain a violation? Both tests watch lhs - rhs while the inputs are moved a little."""
+"""Could rounding explain a violation? Each test watches lhs - rhs while the inputs or the rounding are disturbed."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from lemmalab.arithmetic.containers import copied, mapped
-from lemmalab.claims.measurement import Measurement
+from lemmalab.arithmetic.rounding import directed_modes, rounding
+from lemmalab.claims.measurement import Mask, Measurement
 from lemmalab.evidence.case import Inputs
 from lemmalab.maths import Array
 
@@ -63,6 +64,18 @@ def float_noise(measure: Measure, inputs: Inputs, seen: Measurement) -> Array:
             if len(turns) >= TURNS:
                 noise[entry] = max(noise[entry], np.sort(turns)[-TURNS])
     return noise
+
+
+def decided_by_rounding(measure: Measure, inputs: Inputs, seen: Measurement) -> Mask:
+    """The entries that hold when every operation rounds up, or down: ln(1 + x)/x at 1e-17, or a ceiling at its step."""
+    vanishes = np.zeros_like(seen.violated)
+    for mode in directed_modes():
+        with suppress(Exception):
+            with rounding(mode):
+                other = measure(copied(inputs))
+            if other and other.excess.shape == seen.excess.shape:
+                vanishes |= np.isfinite(other.excess) & ~other.violated
+    return seen.violated & vanishes
 
 
 def _lines(inputs: Inputs, scale_integers: bool) -> Iterator[list[Inputs]]:

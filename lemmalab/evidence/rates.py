@@ -13,7 +13,7 @@ from scipy import special
 from lemmalab.arithmetic.containers import copied
 from lemmalab.claims.definition import Claim, Experiment, by_name
 from lemmalab.claims.fields import plain
-from lemmalab.claims.result import RateTest
+from lemmalab.claims.result import Outcome, RateTest
 from lemmalab.errors import InputError
 from lemmalab.evidence.case import Case, Inputs, try_case
 from lemmalab.evidence.drawing import drawn
@@ -50,6 +50,23 @@ class Runs:
             if cases[-1].status == "undecided":  # the row cannot pass now, and a run that breaks down may be slow
                 break
         return cases
+
+    def check_seed_is_used(self, instances: Sequence[Inputs]) -> None:
+        """With default_rng(0) for default_rng(seed), a thousand runs are one run."""
+
+        def outcome(instance: Inputs, seed: object) -> Outcome:
+            return try_case(self._claim, self._experiment, copied(instance) | {"seed": seed}).outcome
+
+        if self._claim.run or self._experiment.derive:
+            return
+        judged = False
+        for instance in instances:
+            unseeded = outcome(instance, object())  # any generator refuses it
+            if unseeded.status == "undecided" or unseeded != outcome(instance, 0):
+                return
+            judged |= unseeded.status in ("holds", "violated")
+        if judged:
+            raise InputError("it never uses `seed`, so its runs are all alike; draw from np.random.default_rng(seed)")
 
     def allowed(self, instance: Inputs) -> float:
         rate = self._experiment.failure_rate

@@ -15,13 +15,21 @@ from lemmalab.claims.spaces.base import Space
 from lemmalab.evidence.case import Case, Inputs, evaluate, measured, repeats, unmet_as_text
 from lemmalab.evidence.drawing import space_of
 from lemmalab.evidence.enclosure import Enclosures
-from lemmalab.evidence.noise import LAST_DIGITS, MARGIN, Measure, float_noise, input_noise, neighbours
+from lemmalab.evidence.noise import (
+    LAST_DIGITS,
+    MARGIN,
+    Measure,
+    decided_by_rounding,
+    float_noise,
+    input_noise,
+    neighbours,
+)
 
 GROSS = 1e-5  # of the larger of 1 and the sides; an input's last digits move a side this far only at a jump
 STRENGTH: list[Precision] = ["float", "interval", "exact"]
 
 NOISY = (
-    "the sides cross in floats, but by no more than they jump about nearby; "
+    "the sides cross in floats, but by no more than they jump about nearby or with the rounding; "
     "written with lemmalab.maths, the claim could be evaluated rigorously"
 )
 
@@ -127,10 +135,11 @@ def _beyond_input_noise(measure: Measure, inputs: Inputs, sides: Measurement) ->
 
 
 def _beyond_float_noise(measure: Measure, inputs: Inputs, sides: Measurement) -> Measurement:
-    is_a_count = sides.entries.is_estimate or sides.entries.lhs.dtype.kind != "f"  # its steps are real ones
-    if is_a_count or not sides.violated.any():
+    if sides.entries.is_estimate or not sides.violated.any():
         return sides
-    noisy = sides.violated & (sides.excess <= MARGIN * float_noise(measure, inputs, sides))
+    noisy = decided_by_rounding(measure, inputs, sides)
+    if sides.entries.lhs.dtype.kind == "f":  # the steps of a count are real ones
+        noisy |= sides.violated & (sides.excess <= MARGIN * float_noise(measure, inputs, sides))
     undecided = NOISY if _exceeds(sides, GROSS)[noisy].any() else sides.undecided
     return replace(sides, violated=sides.violated & ~noisy, informative=sides.informative & ~noisy, undecided=undecided)
 

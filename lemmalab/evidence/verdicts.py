@@ -66,6 +66,8 @@ def _without_refutation(findings: Sequence[Findings]) -> Decision:
     if not cases:
         return Decision("not-run", lacking) if lacking else Decision("vacuous", "no case met the hypotheses")
     if not any(found.could_refute for found in findings):
+        if violations and any(found.evidence.rate and found.evidence.rate.allowed > 0.9 for found in findings):
+            return Decision("undecided", "it allows a failure rate too near 1 to be tested; narrow its inputs")
         if violations:
             return Decision("undecided", f"violated in {violations:,} of {cases:,} runs, too few to test a rate")
         if lacking:

@@ -6,7 +6,7 @@ from lemmalab.claims.result import Result
 
 
 def by_root_cause(results: Sequence[Result]) -> list[tuple[Result, list[Result]]]:
-    """Each failing row that rests on no other failing one, with those that rest on it or broke down in the same way.
+    """Each failing row that rests on no other, with those that rest on it or met the same fault of a learner.
 
     A row that rests on several is listed under the first. Rows keep the order of the papers.
     """
@@ -26,7 +26,7 @@ def by_root_cause(results: Sequence[Result]) -> list[tuple[Result, list[Result]]
     groups: list[tuple[Result, list[Result]]] = []
     for i in sorted(range(len(failing)), key=lambda i: len(below[i] & {result.id for result in failing})):
         result = failing[i]
-        alike = result.reason if result.verdict == "undecided" else None
+        alike = result.reason if result.verdict == "undecided" and result.learners else None
         for root, followers in groups:
             if root.id in below[i] or root.reason == alike:
                 followers.append(result)

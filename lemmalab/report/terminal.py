@@ -88,6 +88,10 @@ def standing(record: Record, role: str) -> str:
         return wording.text(f"{name} was NOT TESTED: no row of this run is about it.")
     failed = sum(not row.expected for row in rows)
     passed = sum(row.expected and row.verdict in PASSES for row in rows)
+    if not (failed or passed):
+        return wording.text(
+            f"{name} was NOT TESTED: of {wording.counted(len(rows), 'row')} about it, none could judge it."
+        )
     line = f"{name}: of {wording.counted(len(rows), 'row')} about it, {failed or 'none'} failed and {passed} passed"
     if silent := len(rows) - failed - passed:
         line += f"; {silent} could not judge it"
@@ -105,8 +109,9 @@ def failure(result: Result, followers: Sequence[Result] = ()) -> str:
         facts["inputs"] = wording.inputs(example)
         facts["from"] = example.origin
         facts["rigour"] = wording.RIGOUR.get(result.certificate or "", "")
-        if result.tightest and result.verdict == "refuted" and result.tightest.outcome != example.outcome:
-            facts["worst"] = wording.sides(result.tightest.outcome)
+        worst = result.tightest.outcome if result.tightest else example.outcome
+        if result.verdict == "refuted" and worst.status == "violated" and worst != example.outcome:
+            facts["worst"] = wording.sides(worst)
     facts["replay"] = result.replay
     facts["breaks"] = ", ".join(map(wording.row_name, followers))
     lines = [f"  {label + ':':8}{fact}" for label, fact in facts.items() if fact]

@@ -22,7 +22,7 @@ LEGEND = (
 RIGOUR = {
     "exact": "exact: rechecked in rational arithmetic",
     "interval": "interval: rechecked in ball arithmetic",
-    "float": "float: far past rounding, but the claim could not be evaluated rigorously here",
+    "float": "float: it passed the tests for rounding, but is not certified. Rule out an integer overflow",
     "family": "family: each member is certified; that the constant grows without end is seen, not proved",
     "statistical": "statistical: a false alarm has probability at most 1e-6",
 }
@@ -93,7 +93,11 @@ def sides(outcome: Outcome) -> str:
     if outcome.floor is not None:
         lhs = f"lhs between {number(outcome.floor, digits)} and {number(outcome.lhs, digits)}"
     place = ", ".join(f"{axis} {index}" for axis, index in outcome.where.items())
+    if "axis 0" in outcome.where:  # the claim named none
+        place = f"index {list(outcome.where.values())}"
     rhs = f"rhs {'≥' if outcome.underrated else '='} {number(outcome.rhs, digits)}"
+    if outcome.status == "violated" and outcome.lhs == outcome.rhs:
+        rhs += " (they differ beyond the 17th digit)"
     return f"{lhs}, {rhs}" + (f" at {place}" if place else "")
 
 

@@ -14,7 +14,7 @@ from pydantic import Field
 
 from lemmalab.claims.fields import Count, one_of, plain, read_arguments
 from lemmalab.errors import CannotJudge, InputError, about, described
-from lemmalab.mdp import LinearMDP, MixtureMDP
+from lemmalab.mdp import LinearMDP, MixtureMDP, validate
 from lemmalab.mdp.families import EACH_RUN, FAMILIES
 from lemmalab.mdp.fields import read_model
 from lemmalab.runs.long.learners import LEARNERS, Learner
@@ -48,6 +48,15 @@ class Source:
         arguments = self.arguments | {"instance": seed} if self.is_drawn_afresh else self.arguments
         with about(label(self.name, self.arguments)):
             return self.stored or FAMILIES[self.name](**arguments)
+
+    def doubt(self) -> str:
+        """The assumptions that a file's model fails, in words, or nothing."""
+        try:
+            if self.stored:
+                validate(self.stored)
+        except InputError as error:
+            return f"{error}, so the papers promise nothing here"
+        return ""
 
     @cached_property
     def kind(self) -> str:

@@ -15,7 +15,7 @@ from lemmalab.mdp.strategies import linear_mdps
 from lemmalab.runs.long.cases import STAND_IN
 from lemmalab.runs.radius import P, theory_radius
 
-from ..common import SEEDS, all_with, fixed, unrefined
+from ..common import SEEDS, all_with, built, fixed, unrefined
 from .long_runs import compile_together
 from .radii import CALIBRATED_EPISODES, NAMED_MODELS, calibrated_radius
 
@@ -81,6 +81,12 @@ def two_factors(shares: list[list[float]], *, angle: float) -> LinearMDP:
     mu = np.array([[[0.7, 0.2, 0.1], [0.1, 0.3, 0.6]], [[0.2, 0.3, 0.5], [0.4, 0.4, 0.2]]])
     theta = np.array([[0.98, 0], [0.97, 0]])
     return LinearMDP(np.stack([good, 1 - good], axis=-1) @ turn, turn.T @ mu, theta @ turn)
+
+
+# A learner that forgets, as with a buffer of limited size, follows the pseudocode in every short run.
+LONG_MEMORY = built(
+    "4,000 episodes", model=two_factors([[0.9, 0.2], [0.3, 0.7], [0.5, 0.6]], angle=0), beta=2.0, episodes=4000
+)
 
 
 def four_factors() -> LinearMDP:

@@ -7,7 +7,7 @@ from lemmalab.maths import minimum
 from lemmalab.runs.supervision import unless_waived
 
 from . import PAPER
-from .experiments import IDENTITIES
+from .experiments import IDENTITIES, LONG_MEMORY
 from .runs import Run, lsvi_ucb_run
 
 
@@ -16,7 +16,7 @@ from .runs import Run, lsvi_ucb_run
     source=f"{PAPER}, Algorithm 1, line 4",
     statement=r"\Lambda_h^k = \lambda I + \sum_{\tau<k} \phi_h^\tau (\phi_h^\tau)^\top",
     run=unless_waived("lsvi.alg1.gram", lsvi_ucb_run),
-    experiments=IDENTITIES,
+    experiments=[*IDENTITIES, LONG_MEMORY],
 )
 def gram_matrix(run: Run) -> Equal:
     """Each step keeps its own record of the directions that it has tried, in every episode before this one."""
@@ -29,7 +29,7 @@ def gram_matrix(run: Run) -> Equal:
     statement=r"w_h^k = (\Lambda_h^k)^{-1} \sum_{\tau<k} \phi_h^\tau [r_h^\tau + \max_a Q_{h+1}^k(x_{h+1}^\tau, a)]",
     uses=["lsvi.alg1.gram"],
     run=unless_waived("lsvi.alg1.weights", lsvi_ucb_run),
-    experiments=IDENTITIES,
+    experiments=[*IDENTITIES, LONG_MEMORY],
 )
 def normal_equation(run: Run) -> Equal:
     """The weights are a ridge fit of old transitions to new targets.
@@ -46,7 +46,7 @@ def normal_equation(run: Run) -> Equal:
     statement=r"Q_h^k(x,a) = \min\{\phi(x,a)^\top w_h^k + \beta_k \|\phi(x,a)\|_{(\Lambda_h^k)^{-1}},\ H\}",
     uses=["lsvi.alg1.gram"],
     run=unless_waived("lsvi.alg1.q", lsvi_ucb_run),
-    experiments=IDENTITIES,
+    experiments=[*IDENTITIES, LONG_MEMORY],
 )
 def fit_plus_bonus(run: Run) -> Equal:
     """A value is the fit, plus a bonus that shrinks as its direction is tried, and never more than H.

@@ -46,7 +46,10 @@ def variance_weights(run: Run) -> Equal:
     if run.told.option != "bernstein":
         return Equal(0, 0, given=False)
     offered = np.transpose([run.trace.member(f"variance.{part}") for part in VARIANCE])
-    return Equal(offered, run.rebuilt.variances, axes=[("step", 1), "part"], tolerance=GRAM_TOLERANCE)
+    caveat = (
+        "lhs is the learner's. Part 0 is the estimate, 1 the offset and 2 the weight; a wrong regression moves them"
+    )
+    return Equal(offered, run.rebuilt.variances, axes=[("step", 1), "part"], tolerance=GRAM_TOLERANCE, caveat=caveat)
 
 
 @claim(
@@ -68,7 +71,8 @@ def confidence_ellipsoid(run: Run) -> Equal:
     """
     offered = [run.trace.member(f"episode.{name}").reshape(run.K, -1) for name in ("radius", "center", "gram")]
     rebuilt = [[e.radius, *e.center, *e.gram.flat] for e in run.rebuilt.ellipsoids]
-    return Equal(np.hstack(offered), rebuilt, axes=["episode", "entry"], tolerance=GRAM_TOLERANCE)
+    caveat = "lhs is the learner's. Entry 0 is the radius; then come the centre and the Gram matrix"
+    return Equal(np.hstack(offered), rebuilt, axes=["episode", "entry"], tolerance=GRAM_TOLERANCE, caveat=caveat)
 
 
 @claim(
@@ -130,6 +134,7 @@ def greedy_action(run: Run) -> Equal:
         r"\hat{\mathcal{C}}_{t_k} \cap \mathcal{B} = \emptyset \iff \text{episode.empty},"
         r"\ \text{and then } u_k \text{ solves the nearest valid model}"
     ),
+    uses=["vtr.A1"],
     run=unless_waived("vtr.alg1.empty", ucrl2_vtr_run),
     experiments=[MISLED],
 )
@@ -153,5 +158,6 @@ def nearest_valid_kernel(run: Run) -> AtMost:
         axes=["episode", "part"],
         given=given,
         trivial=~given[:, 1:],
+        caveat="part 0 is 1 where episode.empty is wrong, and part 1 is the span of one more backup's rise",
         tolerance=SOLVER_TOLERANCE,
     )

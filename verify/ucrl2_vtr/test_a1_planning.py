@@ -47,6 +47,7 @@ def stopping_rule(run: Run) -> AtMost:
         rhs,
         axes=["episode", "part"],
         given=run.covered[:, None],
+        caveat="part 0 is the span of one more backup's rise, against ε; parts 1 and 2 place the reported gain",
         trivial=[False, True, True],  # the last two touch whenever the rise is level, which says nothing of slack
         tolerance=SOLVER_TOLERANCE * max(1, in_floats(largest(span(run.u)))),
     )
