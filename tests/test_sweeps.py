@@ -194,3 +194,10 @@ def test_a_model_file_outside_the_assumptions_gets_a_warning(tmp_path, capsys):
     (tmp_path / "grid.toml").write_text('horizon = 2\nmodel.file = "long.json"\nlearner.name = "lsvi-ucb"')
     sweep_and_show(tmp_path / "grid.toml", tmp_path, jobs=1, dask=None)
     assert "warning: long.json: the model fails '‖φ(s, a)‖ ≤ 1'" in capsys.readouterr().err
+    assert "No regret" in (tmp_path / "regret.svg").read_text(encoding="utf-8")  # there is one action
+
+
+def test_a_contest_of_one_step_is_drawn(tmp_path):
+    (tmp_path / "grid.toml").write_text('horizon = 1\nmodel.name = "hard"\nlearner = {name = "random", label = "dice"}')
+    sweep_and_show(tmp_path / "grid.toml", tmp_path, jobs=1, dask=None)
+    assert "dice" in (tmp_path / "regret.svg").read_text(encoding="utf-8")

@@ -82,7 +82,7 @@ def contest_svg(results: Standings) -> str:
                 for entry in entries if measure in measures else ():
                     i, times, values = labels.index(entry.label), entry.cells[0].times, entry.curves(measure)
                     mean, half, colour = values.mean(axis=0), margin(values), f"C{i % 10}" if i < 10 else "black"
-                    marks = {"marker": MARKERS[i % len(MARKERS)], "markevery": [-3, -1], "markersize": 5}
+                    marks = {"marker": MARKERS[i % len(MARKERS)], "markevery": slice(-1, -4, -2), "markersize": 5}
                     ax.plot(times, mean, color=colour, label=entry.label, linewidth=1.2, **marks)
                     ax.fill_between(times, mean - half, mean + half, color=colour, alpha=0.12, linewidth=0)
                 if source.name == "hard" and not source.stored:
@@ -109,9 +109,11 @@ def _figure(panels: int, title: str) -> tuple[Figure, list[Axes]]:
 
 def _finish(ax: Axes, title: str, lines: int) -> None:
     ax.set_title(f"{title} (the first {MAX_LINES} of {lines} lines)" if lines > MAX_LINES else title)
-    ax.set_xscale("log")
     if any(np.isfinite(line.get_ydata()).any() for line in ax.lines):
-        ax.set_yscale("log")
+        ax.set(xscale="log", yscale="log")
+    else:
+        ax.set_axis_off()
+        ax.text(0.5, 0.5, "No regret", ha="center", transform=ax.transAxes)
     for axis, (low, high) in ((ax.xaxis, ax.get_xlim()), (ax.yaxis, ax.get_ylim())):
         if axis.get_scale() == "log" and high < 300 * low:
             axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high > 5 * low else range(1, 10)))
