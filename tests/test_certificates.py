@@ -226,6 +226,17 @@ def test_a_loop_keeps_its_certificate_where_no_rounding_could_matter():
     assert (result.verdict, result.certificate) == ("refuted", "exact")
 
 
+def test_the_literals_in_a_loop_stay_exact():
+    def narrowly_false(n, x):
+        total = 0.0
+        for _ in range(n):
+            total += 0.5 * x
+        return AtMost(total, n * x * 0.499)
+
+    result = judged(narrowly_false, {"n": spaces.integers(1, 9), "x": spaces.reals(1e-30, 1e-20, log=True)})
+    assert (result.verdict, result.certificate) == ("refuted", "exact")
+
+
 @pytest.mark.skipif(not directed_modes(), reason="the rounding cannot be set here")
 @pytest.mark.parametrize(
     ("function", "inputs"),

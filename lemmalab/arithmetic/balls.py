@@ -1,8 +1,11 @@
 """Rigorous arithmetic, on python-flint: rationals for as long as they stay rational and short, and balls after that."""
 
+import inspect
+import itertools
 import math
 import operator
 import sys
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
@@ -26,8 +29,8 @@ class Balls(Arithmetic):
     """An undefined value, such as log 0, is a ball that holds everything.
 
     Once a number has left as a plain integer, as in range(H), the function may compute floats from it out of sight,
-    and one of those may round to something short: the sum of 0.5**h is 2.0. Such a float is suspect. With wary, it is
-    allowed an error, relative to the larger of 1 and its size.
+    and one of those may round to something short: the sum of 0.5**h is 2.0. Such a float is suspect, unless it is
+    a literal. With wary, it is allowed an error, relative to the larger of 1 and its size.
     """
 
     def __init__(self, bits: int, *, wary: bool = False) -> None:
@@ -62,10 +65,11 @@ class Balls(Arithmetic):
         if not math.isfinite(x):
             return self._kept(arb(x))
         if (q := short(x)) is not None:
-            self.suspect |= self._escaped
-            if self._escaped and self._wary:
-                self.rounded = self.rounded or 1  # an identity matrix is no simulation, so these are not counted
-                return self._kept(arb(x, max(abs(x), 1) * ROUNDED_BY))
+            if self._escaped and not _is_literal(x):
+                self.suspect = True
+                if self._wary:
+                    self.rounded = self.rounded or 1  # an identity matrix is no simulation, so these are not counted
+                    return self._kept(arb(x, max(abs(x), 1) * ROUNDED_BY))
             return self.rational(q)
         self.rounded += 1
         return self._kept(arb(x, abs(x) * ROUNDED_BY))
@@ -171,6 +175,12 @@ class Balls(Arithmetic):
         """A symmetric matrix is, when the coefficients of its characteristic polynomial alternate in sign."""
         coefficients = self._matrices(np.where(np.tri(len(A), dtype=bool), A, A.T))[0].charpoly().coeffs()
         return all(self.sign(c) == (-1) ** k for k, c in enumerate(reversed(coefficients)))
+
+
+def _is_literal(x: float) -> bool:
+    """Whether this very object is written in the code of a near caller. A computed float is a new object."""
+    callers = itertools.islice(traceback.walk_stack(inspect.currentframe()), 8)
+    return any(x is constant for frame, _ in callers for constant in frame.f_code.co_consts)
 
 
 def known_sign(a: Any) -> int | None:
