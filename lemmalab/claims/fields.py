@@ -82,11 +82,7 @@ def read_array(value: object) -> Array:
 
 def subscripts(position: int, shape: tuple[int, ...]) -> str:
     """The place of a flattened array's entry, as in [1][0][2]."""
-    index = []
-    for size in reversed(shape):
-        position, i = divmod(position, size)
-        index.append(f"[{i}]")
-    return "".join(reversed(index))
+    return "".join(f"[{i}]" for i in np.unravel_index(position, shape))
 
 
 def shape_fault(shape: tuple[int, ...], sizes: Sequence[int | str | None], known: dict[str, int]) -> str:

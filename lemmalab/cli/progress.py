@@ -22,10 +22,11 @@ from lemmalab.report import wording
 LOG_EVERY = 30  # seconds
 
 
-def _display(*columns: ProgressColumn) -> Progress:
+@contextmanager
+def _display(*columns: ProgressColumn) -> Iterator[Progress]:
     """It leaves no trace, and what a learner prints meanwhile stays on standard output."""
     console, words = Console(stderr=True), TextColumn("{task.description}", markup=False)
-    return Progress(
+    display = Progress(
         *columns,
         words,
         console=console,
@@ -34,13 +35,14 @@ def _display(*columns: ProgressColumn) -> Progress:
         redirect_stdout=sys.stdout.isatty(),
         disable=not console.is_terminal,
     )
+    with nullcontext() if display.disable else display:
+        yield display
 
 
 @contextmanager
 def progress(total: int, unit: str, *, before: str = "") -> Iterator[Callable[[int], object]]:
     """before says what happens until the first of them is done."""
-    bar = _display(BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
-    task, logged, done = bar.add_task(before or f"0 of {total:,} {unit}", total=total), time.monotonic(), 0
+    logged, done = time.monotonic(), 0
 
     def advance(more: int) -> None:
         nonlocal logged, done
@@ -50,14 +52,14 @@ def progress(total: int, unit: str, *, before: str = "") -> Iterator[Callable[[i
             logged = time.monotonic()
             print(count, file=sys.stderr, flush=True)
 
-    with nullcontext() if bar.disable else bar:
+    with _display(BarColumn(), TaskProgressColumn(), TimeRemainingColumn()) as bar:
+        task = bar.add_task(before or f"0 of {total:,} {unit}", total=total)
         yield advance
 
 
 @contextmanager
 def waiting(words: str) -> Iterator[None]:
     """For work of unknown length."""
-    spinner = _display(SpinnerColumn(), TimeElapsedColumn())
-    spinner.add_task(wording.text(words), total=None)
-    with nullcontext() if spinner.disable else spinner:
+    with _display(SpinnerColumn(), TimeElapsedColumn()) as spinner:
+        spinner.add_task(wording.text(words), total=None)
         yield

@@ -4,8 +4,6 @@ import html
 import re
 from xml.etree.ElementTree import Element
 
-from latex2mathml.converter import convert_to_element
-
 MAX_LENGTH = 5000
 
 # The converter garbles sized delimiters, and plain ones read as well.
@@ -19,6 +17,8 @@ SUPERSCRIPTS = {"2": "²", "3": "³", "4": "⁴", "−1": "⁻¹", "⊤": "ᵀ",
 
 def parsed(latex: str) -> Element:
     """As MathML. The converter's errors have no common class."""
+    from latex2mathml.converter import convert_to_element  # it is slow to import, and most commands show no formula
+
     if len(latex) > MAX_LENGTH:
         raise ValueError
     [row] = convert_to_element(FUNCTIONS.sub(r"\\,\\mathrm{\1}\\,", SIZES.sub(" ", latex)))
