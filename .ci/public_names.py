@@ -16,16 +16,15 @@ from pathlib import Path
 MODULES = ["", ".fields", ".maths", ".mdp", ".mdp.families", ".mdp.strategies", ".runs", ".spaces"]
 PUBLIC = {module: importlib.import_module(module).__all__ for module in ("lemmalab" + name for name in MODULES)}
 NAMES = {*PUBLIC, *(f"{module}.{name}" for module, names in PUBLIC.items() for name in names)}
-DOCS = Path(__file__).parents[1] / "docs"
-MANUAL = ["reference.md", "writing-claims.md", "writing-a-paper.md", "slack.md"]
+REFERENCE = Path(__file__).parents[1] / "docs" / "reference"
 
 
 def undocumented() -> Iterator[str]:
-    text = "".join((DOCS / page).read_text(encoding="utf-8") for page in MANUAL)
+    text = "".join(page.read_text(encoding="utf-8") for page in REFERENCE.glob("*.md"))
     shown = {word for span in re.findall(r"`([^`\n]+)`", text) for word in re.findall(r"\w+", span)}
     for name in sorted(NAMES):
         if name.rpartition(".")[2] not in shown:
-            yield f"{name} is in __all__, but not in {' or '.join(MANUAL)}"
+            yield f"{name} is in __all__, but not in docs/reference/"
 
 
 def names_used(tree: ast.AST, package: list[str]) -> Iterator[tuple[int, str]]:

@@ -1,4 +1,4 @@
-"""`python benchmarks/studies.py`: the three tables of docs/lsvi-ucb.md, in about two minutes."""
+"""`python benchmarks/studies.py`: the three tables of docs/findings/lsvi-ucb.md, in about two minutes."""
 
 import math
 

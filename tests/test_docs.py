@@ -20,14 +20,14 @@ def python_in(name):
 
 
 def test_the_example_claims_hold_and_the_suggested_changes_break_them(pytester):
-    pytester.makepyfile(code := python_in("docs/your-paper.md"))
+    pytester.makepyfile(code := python_in("docs/guides/your-lemma.md"))
     pytester.runpytest_subprocess().assert_outcomes(passed=3)
     pytester.makepyfile(code.replace("2 * maths", "1.4 * maths").replace("2 * n", "8 * n"))
     pytester.runpytest_subprocess("-k", "not more").assert_outcomes(failed=2)
 
 
 def test_the_example_variant_waives_its_line_and_passes(pytester):
-    pytester.makepyfile(mine=python_in("docs/regression.md"))
+    pytester.makepyfile(mine=python_in("docs/guides/modify-a-learner.md"))
     options = ["--lab-profile=quick", "--lab-algorithm=lsvi-ucb=mine.py:StepCapped", "-k", "lsvi.alg1"]
     run = pytester.runpytest_subprocess(ROOT / "verify/lsvi_ucb", "-n0", "--lab-report=out", *options)
     run.assert_outcomes(passed=5, skipped=2)
@@ -35,13 +35,13 @@ def test_the_example_variant_waives_its_line_and_passes(pytester):
 
 
 def test_the_example_of_a_continuous_model_meets_the_assumptions():
-    exec(python_in("docs/models.md"), defined := {})
+    exec(python_in("docs/reference/models.md"), defined := {})
     validate(defined["MODEL"])
     assert defined["MODEL"].quadrature_error < 1e-4
 
 
 def test_the_recorder_example_runs(capsys):
-    exec(python_in("docs/algorithms.md"), {})
+    exec(python_in("docs/reference/learners.md"), {})
     optimism, episodes = capsys.readouterr().out.splitlines()
     assert float(optimism.split(":")[1]) >= 0
     assert episodes.startswith("episodes began at [")
@@ -58,13 +58,15 @@ def test_the_deep_table_has_every_row_and_the_readme_some_of_them():
 
 
 def test_the_sweeps_page_has_a_valid_grid_and_every_family_and_measure(tmp_path):
-    (tmp_path / "grid.toml").write_text(re.findall(r"```toml\n(.*?)```", page("docs/sweeps.md"), flags=re.DOTALL)[0])
+    (tmp_path / "grid.toml").write_text(
+        re.findall(r"```toml\n(.*?)```", page("docs/reference/sweeps.md"), flags=re.DOTALL)[0]
+    )
     assert len(read_sweep(tmp_path / "grid.toml").points) == 12
     families = [name for paper in built_in_papers() for name in paper.families]
     measures = [name for paper in built_in_papers() for role in paper.roles for name in role.engines.measures]
     assert families
-    assert not [name for name in families if f"| `{name}` |" not in page("docs/sweeps.md")]
-    assert not [name for name in measures if f"`{name}`" not in page("docs/long-runs.md")]
+    assert not [name for name in families if f"| `{name}` |" not in page("docs/reference/sweeps.md")]
+    assert not [name for name in measures if f"`{name}`" not in page("docs/reference/runs.md")]
 
 
 def test_every_link_between_the_pages_leads_to_a_file_and_a_heading():
@@ -76,7 +78,7 @@ def test_every_link_between_the_pages_leads_to_a_file_and_a_heading():
         ROOT / "README.md",
         *ROOT.glob("*/README.md"),
         *ROOT.glob("examples/*/README.md"),
-        *ROOT.glob("docs/*.md"),
+        *ROOT.glob("docs/**/*.md"),
     ]:
         for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page(file)):
             target = file.parent / path if path else file

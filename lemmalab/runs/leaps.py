@@ -11,7 +11,7 @@ from pydantic import Field
 
 from lemmalab.fields import Positive
 
-MAX_LEAPING_HORIZON = 10**12  # docs/long-runs.md gives the rounding that sets it
+MAX_LEAPING_HORIZON = 10**12  # docs/reference/runs.md gives the rounding that sets it
 MAX_STEPPED_HORIZON = 100_000  # of the one long run that a claim gives a class which cannot leap
 STEPPING_SECONDS = 60  # of CPU time, after which that run ends where it is
 DEPTH = 5  # of the attributes that are compared

@@ -25,7 +25,7 @@ def silent(_: int) -> None:
 
 @dataclass(frozen=True, eq=False)
 class LongRun:
-    """One seed. docs/long-runs.md names the curves."""
+    """One seed. docs/reference/runs.md names the curves."""
 
     seed: int
     times: Indices  # the checkpoints, in episodes or steps; the last is the horizon

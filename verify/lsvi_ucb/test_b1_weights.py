@@ -129,7 +129,7 @@ def weights_of_the_learner(run: Run, k_power: float) -> AtMost:
     """A ridge fit of k bounded targets has a norm of order √k, which is all that the covering argument needs.
 
     The printed proof takes the targets to be bounded, and with signed measures they are not. The statement holds all
-    the same: docs/lsvi-ucb.md has a proof that does without that.
+    the same: docs/findings/lsvi-ucb.md has a proof that does without that.
     """
     d, H, k = run.model.d, run.model.H, run.k[:, None]
     k = maximum(k, run.counts.totals())  # a learner that weights its regression may count for more

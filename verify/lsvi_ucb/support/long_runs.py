@@ -30,7 +30,7 @@ from .run import OnlyFloats, Run
 from .step_by_step import new_learner, step_by_step
 
 ETA = 0.2
-MAX_EPISODES = 10**11  # docs/long-runs.md gives the rounding that sets it
+MAX_EPISODES = 10**11  # docs/reference/runs.md gives the rounding that sets it
 KEPT_VALUES = 3 * 10**5  # of Q, over the spaced checkpoints of a run in leaps
 
 FirstRadius = Annotated[Positive | None, "the theory's if left out"]

@@ -32,7 +32,7 @@ class Radius:
 
 @lru_cache(4096)
 def theory_radius(d: int, H: int, K: int, *, p: float = P, zeta: float = 0, random_rewards: bool = False) -> float:
-    """The β at which Lemma B.4 holds with probability 1 - p/2, for λ = 1. docs/lsvi-ucb.md derives it.
+    """The β at which Lemma B.4 holds with probability 1 - p/2, for λ = 1. docs/findings/lsvi-ucb.md derives it.
 
     Under misspecification Lemma C.5 adds theory_growth·√k. The last episode's radius bounds the value class whose
     covering number β pays for, so β is a fixed point. The map is increasing and logarithmic, so iterating from above
