@@ -81,7 +81,7 @@ def _contest(sweep: Contest, completed: Callable[[Sweep, str], Cells]) -> tuple[
     finalists = dict.fromkeys(point for field in chosen.values() for point in field.values())
     if not (cells := completed(Sweep(list(finalists), sweep.seeds), "cells")):
         return {}, []
-    results = contest.standings(sweep, chosen, cells)
+    results = contest.standings(sweep, tuned, cells)
     found = list(contest.findings(sweep, results))
     files = {"runs.csv": tables.runs_csv(cells), "tuning.csv": tables.runs_csv(tuned)}
     files |= {"standings.csv": tables.standings_csv(results), "orderings.csv": tables.orderings_csv(results, found)}

@@ -9,6 +9,7 @@ import numpy as np
 
 from lemmalab.maths import Array
 from lemmalab.sweeps.cells import Cell, Cells
+from lemmalab.sweeps.edges import Edge, open_edges
 from lemmalab.sweeps.fits import margin, measure_of, regrets
 from lemmalab.sweeps.points import Point, Source
 from lemmalab.sweeps.spec import Contest, Sweep
@@ -34,15 +35,18 @@ def heats(contest: Contest) -> Sweep:
     return Sweep(list(dict.fromkeys(itertools.chain(*lists))), contest.tuning_seeds)
 
 
+def _scores(contest: Contest, candidates: Sequence[Point], tuned: Cells) -> dict[Point, float]:
+    """The mean regret on the tuning seeds. It is infinite for a candidate that failed on one."""
+    whole = {point for point in candidates if point in tuned and len(tuned[point]) == len(contest.tuning_seeds)}
+    return {point: float(regrets(tuned[point])[:, -1].mean()) if point in whole else math.inf for point in candidates}
+
+
 def winners(contest: Contest, tuned: Cells) -> dict[Setting, dict[str, Point]]:
     """The least mean regret wins. A candidate that failed on some seed does so only if all did."""
-
-    def score(point: Point) -> float:
-        whole = point in tuned and len(tuned[point]) == len(contest.tuning_seeds)
-        return float(regrets(tuned[point])[:, -1].mean()) if whole else math.inf
-
     return {
-        setting: {label: min(points, key=score) for label, points in field.items()}
+        setting: {
+            label: min(points, key=_scores(contest, points, tuned).__getitem__) for label, points in field.items()
+        }
         for setting, field in fields(contest).items()
     }
 
@@ -55,6 +59,7 @@ class Entry:
     point: Point
     candidates: Sequence[Point]
     cells: Sequence[Cell]
+    edges: Sequence[Edge] = ()  # where a value beyond the candidates may be better
 
     @property
     def chosen(self) -> dict[str, object]:
@@ -69,9 +74,13 @@ class Entry:
 Standings = dict[Setting, list[Entry]]
 
 
-def standings(contest: Contest, chosen: dict[Setting, dict[str, Point]], cells: Cells) -> Standings:
+def standings(contest: Contest, tuned: Cells, cells: Cells) -> Standings:
+    def entry(label: str, best: Point, candidates: Sequence[Point]) -> Entry:
+        return Entry(label, best, candidates, cells[best], list(open_edges(best, _scores(contest, candidates, tuned))))
+
+    chosen = winners(contest, tuned)
     found = {
-        setting: [Entry(label, p, field[label], cells[p]) for label, p in chosen[setting].items() if p in cells]
+        setting: [entry(label, best, field[label]) for label, best in chosen[setting].items() if best in cells]
         for setting, field in fields(contest).items()
     }
     return {setting: entries for setting, entries in found.items() if entries}

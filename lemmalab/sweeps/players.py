@@ -117,6 +117,15 @@ class Player:
         own = (t for t in paper.theorems if t.exponents and t.when.items() <= self.options.items())
         return paper.baselines.get(self.role) or next(own, None)
 
+    def accepts(self, option: str, value: object) -> bool:
+        """Whether the option could have been given this value."""
+        given = {key: own for key, own in self.settings if own is not None}
+        try:
+            _read_options(self.engines, given | {option: value})
+        except InputError:
+            return False
+        return True
+
     def run(self, model: object, horizon: int, seeds: Sequence[int], progress: Progress) -> list[LongRun]:
         options = self.engines.options(**{key: value for key, value in self.settings if key not in OF_THE_ENGINE})
         given = {"learner": self.learner, "model": model, "horizon": horizon, "options": options}
@@ -162,15 +171,19 @@ def _read_engine(engines: Engines, given: Mapping[str, Any]) -> dict[str, Any]:
     return {"engine": engine}
 
 
+def _read_options(engines: Engines, given: Mapping[str, Any]) -> dict[str, Any]:
+    of_engine = {folded(key): value for key, value in given.items() if folded(key) in OF_THE_ENGINE}
+    others = {key: value for key, value in given.items() if folded(key) not in OF_THE_ENGINE}
+    return read_arguments(engines.options, others) | _read_engine(engines, of_engine)
+
+
 def read_player(name: object, given: Mapping[str, Any], *, target: str = "", folder: Path = Path()) -> Player:
     """A paper of the user's is looked for in the current folder, and in this one."""
     known = playable(papers_with_role(as_name(name), [Path(), folder]))
     paper, role = known[one_of("the learner", name, known)]
     assert role.engines
-    engine = {folded(key): value for key, value in given.items() if folded(key) in OF_THE_ENGINE}
     with about(role.name):
-        others = {key: value for key, value in given.items() if folded(key) not in OF_THE_ENGINE}
-        options = read_arguments(role.engines.options, others) | _read_engine(role.engines, engine)
+        options = _read_options(role.engines, given)
     player = Player(Home.of(paper), role.name, tuple((defaults(role.engines) | options).items()), target)
     try:
         fingerprint(player.learner.cls)

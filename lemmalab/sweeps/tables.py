@@ -10,6 +10,7 @@ from lemmalab.report import wording
 from lemmalab.report.terminal import columns
 from lemmalab.sweeps.cells import Cells
 from lemmalab.sweeps.contest import Entry, Finding, Setting, Standings
+from lemmalab.sweeps.edges import Edge
 from lemmalab.sweeps.fits import Fit, margin, measure_of, regrets
 from lemmalab.sweeps.points import label
 
@@ -133,6 +134,7 @@ def _final(entry: Entry) -> dict[str, float]:
 def standings_csv(results: Standings) -> str:
     rows = [
         {"label": e.label, **e.point.columns, "candidates": len(e.candidates), "seeds": len(e.cells), **_final(e)}
+        | {"at_edge": " ".join(edge.option for edge in e.edges)}
         for entries in results.values()
         for e in entries
     ]
@@ -143,6 +145,15 @@ def orderings_csv(results: Standings, found: Sequence[Finding]) -> str:
     name, keys = setting_name(results), ("better", "worse", "lead", "margin", "verdict")
     rows = ({"setting": name(f.setting)} | {key: getattr(f, key) for key in keys} for f in found)
     return _csv(["setting", *keys], rows)
+
+
+def _edge_warning(entrant: str, edge: Edge) -> list[str]:
+    end, beyond = ("smallest", "smaller") if edge.is_lowest else ("largest", "larger")
+    return [
+        f"  warning: {entrant} was tuned to {edge.option}={edge.value:.7g}, its {end} candidate. Add {beyond} ones:",
+        f"    in tuning its regret still fell there, from {edge.neighbours_regret:z,.1f} at {edge.neighbour:.7g}"
+        f" to {edge.regret:z,.1f}.",
+    ]
 
 
 def contest_summary(results: Standings, found: Sequence[Finding]) -> list[str]:
@@ -160,5 +171,6 @@ def contest_summary(results: Standings, found: Sequence[Finding]) -> list[str]:
                 finding.worse for finding in own if (finding.better, finding.verdict) == (better, verdict)
             )
             lines.append(f"  {verdict}: {better} beats {others}")
+        lines += [line for entry in entries for edge in entry.edges for line in _edge_warning(entry.label, edge)]
         lines.append("")
     return lines[:-1]
