@@ -156,9 +156,14 @@ def test_each_runs_from_the_command_line(name):
     assert (refused.exit_code, "unknown key 'beta'" in refused.stderr) == (2, True)
 
 
-def test_the_experiment_gives_each_tuned_learner_one_budget_on_seeds_of_its_own():
+def test_the_experiment_tunes_on_seeds_of_its_own():
     contest = read_sweep(EXPERIMENT)
-    assert {len(candidates) for candidates in contest.entrants.values()} == {1, 4}
+    budgets = {label: len(candidates) for label, candidates in contest.entrants.items()}
+    assert {label for label, budget in budgets.items() if budget < 5} == {
+        "Random",
+        "UCRL2-VTR untuned",
+        "Bernstein untuned",
+    }
     assert len(contest.seeds) >= 10
     assert not set(contest.seeds) & set(heats(contest).seeds)
     source = contest.points[0].source
@@ -169,7 +174,7 @@ def test_the_experiment_gives_each_tuned_learner_one_budget_on_seeds_of_its_own(
 def test_a_small_version_of_the_experiment(tmp_path):
     text = EXPERIMENT.read_text(encoding="utf-8")
     text = text[: text.index("[[model]] # a short")] + text[text.index("[[learner]]") :]
-    for old, new in [("100_000", "200"), ("seeds = 3", "seeds = 1"), ("seeds = 10", "seeds = 3"), ("d = 8", "d = 3")]:
+    for old, new in [("100_000", "200"), ("seeds = 5", "seeds = 1"), ("seeds = 10", "seeds = 3"), ("d = 8", "d = 3")]:
         text = text.replace(old, new)
     (tmp_path / "small.toml").write_text(text, encoding="utf-8")
     run = lemmalab("sweep", tmp_path / "small.toml", "--jobs", 1)
@@ -200,7 +205,7 @@ def test_an_ordering_needs_a_lead_beyond_its_interval():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("tuning_seeds = 3", "", "set `tuning_seeds`"),
+        ("tuning_seeds = 5", "", "set `tuning_seeds`"),
         ('better = "UCRL2-VTR"', 'better = "UCRL2-VRT"', "names 'UCRL2-VRT'; use UCRL2-VTR,"),
         ('label = "SCAL"', 'label = "ucrl2"', "its own `label`"),
         ('label = "SCAL"', "label = 3", "one name in quotes"),
