@@ -6,43 +6,90 @@
 # %% [markdown]
 # # 2. The elliptical potential
 #
-# A feature φ is as surprising as its squared width φᵀΛ⁻¹φ, where Λ is the identity plus φφᵀ for all the earlier ones.
-# The potential is the sum of those surprises.
+# LSVI-UCB describes each move by a feature vector φ of length at most 1, in d dimensions. It keeps a *Gram matrix* Λ,
+# which is the identity plus φφᵀ for every feature that it has played. The *width* of a feature is √(φᵀΛ⁻¹φ). It is near
+# 1 in a new direction and near 0 in a familiar one, and the bonus of lesson 1 is β times the width.
 #
-# **Question.** An adversary picks 2,000 unit vectors in 5 dimensions, and sees Λ before each. How large a potential can
-# it reach?
+# The regret is bounded by the bonuses collected, so we need to know how large the widths can be in total. The sum of
+# their squares is called the *elliptical potential*.
 #
-# **Predict.** Nearer to 2,000, to √2000 = 45, or to 5·ln 2000 = 38? Does it do much better than random vectors?
+# **Question.** An adversary picks 2,000 unit vectors in 5 dimensions, and sees Λ before each choice. How large a
+# potential can it reach?
+#
+# **Predict.** Is it nearer to 2,000, to 200 or to 20? Does the adversary do much better than random vectors?
 
 # %%
 import matplotlib.pyplot as plt
 import numpy as np
 
 from lemmalab import AtMost, check, claim, maths, spaces
+from lemmalab.algorithms.lsvi_ucb import LSVIUCB
+from lemmalab.mdp import families
+from lemmalab.runs import record_episodes
 
-d, T, rng = 5, 2000, np.random.default_rng(0)
+d = 5  # the dimension of the features; try 2 to 30
+K = 2000  # the number of features, and later of episodes; try 100 to 10,000
+
+rng, count = np.random.default_rng(0), np.arange(1, K + 1)
 choices = {
-    "always the same": lambda Lambda: np.eye(d)[0],
-    "at random": lambda Lambda: rng.normal(size=d),
-    "the least known": lambda Lambda: np.linalg.eigh(Lambda).eigenvectors[:, 0],
+    "always the same vector": lambda Lambda: np.eye(d)[0],
+    "a random vector": lambda Lambda: rng.normal(size=d),
+    "the widest vector": lambda Lambda: np.linalg.eigh(Lambda).eigenvectors[:, 0],
 }
-for name, choose in choices.items():
-    Lambda, surprises = np.eye(d), []
-    for _ in range(T):
-        phi = (direction := choose(Lambda)) / np.linalg.norm(direction)
-        surprises.append(phi @ np.linalg.solve(Lambda, phi))
+potentials = {}
+figure, axes = plt.subplots(1, 3, figsize=(10, 3.2), sharey=True, layout="constrained")
+for ax, (name, choose) in zip(axes, choices.items(), strict=True):
+    Lambda, squared_widths = np.eye(d), []
+    for _ in range(K):
+        direction = choose(Lambda)
+        phi = direction / np.linalg.norm(direction)
+        squared_widths.append(phi @ np.linalg.solve(Lambda, phi))
         Lambda = Lambda + np.outer(phi, phi)
-    print(f"{name}: potential {sum(surprises):.1f}, ln det Λ = {maths.logdet(Lambda):.1f}")
-    plt.semilogx(np.arange(1, T + 1), np.cumsum(surprises), label=name)
-plt.gca().set(xlabel="features", ylabel="potential")
-plt.legend()
+    potentials[name] = sum(squared_widths)
+    print(f"With {name}, the potential is {potentials[name]:.1f} and ln det Λ is {maths.logdet(Lambda):.1f}.")
+    ax.semilogx(count, np.cumsum(squared_widths))
+    ax.set(title=name, xlabel="features so far")
+axes[0].set(ylabel="potential")
 plt.show()
 
 # %% [markdown]
-# The potential follows ln det Λ. A surprise of x multiplies the determinant by 1 + x, and unit vectors can raise the
-# determinant only to about (T/d)^d. So there is only a logarithm's worth of surprise to be had.
+# The potential grows only like a logarithm, and always taking the widest vector gains almost nothing over chance.
 #
-# Lemma D.2 says so with a factor 2. Here it is as a claim, which the harness tries to break.
+# The reason is that a feature of squared width x multiplies det Λ by exactly 1 + x. For x ≤ 1 we have
+# ln(1 + x) ≤ x ≤ 2 ln(1 + x), so the potential lies between ln det Λ and twice that. And K unit vectors can raise the
+# determinant to at most (1 + K/d)^d. This is Lemma D.2 of Jin, Yang, Wang and Jordan:
+#
+# $$\ln\det\Lambda \le \sum_k \phi_k^\top\Lambda_k^{-1}\phi_k \le 2\ln\det\Lambda \le 2d\ln(1 + K/d).$$
+#
+# ## The two sides of Lemma D.2
+#
+# Now let LSVI-UCB choose the features, on a random linear MDP. It has a Gram matrix for each step of an episode, and we
+# follow the one for the last step.
+
+# %%
+model = families.simplex(d=d, H=3, S=20, A=4)
+trace = record_episodes(LSVIUCB(d=d, H=model.H, beta=2), model, episodes=K, rng=rng)
+states, actions, _ = trace.history[:, -1].T
+played, before = model.features[states, actions], trace.Lambda[:, -1]
+after = before + played[:, :, None] * played[:, None, :]
+
+potential_so_far = (maths.inverse_norm(played, before) ** 2).cumsum()
+log_det = maths.logdet(after)
+print(f"The potential ends at {potential_so_far[-1] / (2 * log_det[-1]):.2f} of its bound, 2 ln det Λ.")
+
+figure, ax = plt.subplots(layout="constrained")
+ax.semilogx(count, 2 * d * np.log1p(count / d), "k:", label="2d ln(1 + K/d)")
+ax.semilogx(count, 2 * log_det, "k--", label="2 ln det Λ, the upper bound")
+ax.semilogx(count, potential_so_far, linewidth=2, label="the potential")
+ax.semilogx(count, log_det, linewidth=1, label="ln det Λ, the lower bound")
+ax.set(title=f"Lemma D.2 on a run of LSVI-UCB, with d = {d}", xlabel="episodes K", ylabel="sum over the episodes")
+ax.legend()
+plt.show()
+
+# %% [markdown]
+# On a real run the potential stays close to its lower bound. Most widths are small, and then x is nearly ln(1 + x). So
+# is the factor 2 needed at all? We can state the lemma as a *claim*, and let lemmalab search for the worst features.
+# The *tightness* that it prints is the largest ratio of the left side to the right side that it found.
 
 
 # %%
@@ -61,12 +108,16 @@ def potential(features):
     return AtMost(total, 2 * maths.logdet(Lambda))
 
 
-print(check(potential))
+searched = check(potential)
+print(searched)
 
 # %% [markdown]
+# The worst case reaches about 0.72 of the bound. So the 2 could be lowered, but not to 1.
+#
 # ## Break a hypothesis
 #
-# A long feature has a large surprise, and the logarithm does not keep up. Let the harness look for one.
+# A feature longer than 1 can have a large squared width x, and then 2 ln(1 + x) does not keep up with x. If we ask it
+# to drop the hypothesis, lemmalab searches among the longer features that `without` describes.
 
 # %%
 print(check(potential, drop_hypotheses=True))
@@ -74,23 +125,25 @@ print(check(potential, drop_hypotheses=True))
 # %% [markdown]
 # ## Exercises
 #
-# Set each answer to the smallest constant that makes the claim true, and run the cell.
+# Set each answer to the smallest constant that makes the claim true, and run the cell. Write a logarithm as
+# `maths.log(…)`, so that it is not rounded.
 #
-# **1.** The 2 comes from x ≤ c·ln(1 + x) on [0, 1]. What is the best c? Compare it with the tightness above.
+# **1.** The lemma's 2 comes from x ≤ c·ln(1 + x) on [0, 1]. What is the smallest such c? Compare c/2 with the tightness
+# above.
 
 # %%
 ANSWER_1 = 2
 
 
 @claim("lesson2.constant", inputs={"x": spaces.reals(0, 1)}, effort=0.2)
-def surprise_against_growth(x):
+def width_against_growth(x):
     return AtMost(x, ANSWER_1 * maths.log1p(x))
 
 
-print(check(surprise_against_growth).mark())
+print(check(width_against_growth).mark())
 
 # %% [markdown]
-# **2.** Features may now have length 2. What does the constant become?
+# **2.** Suppose that features may have length 2. What does the constant become?
 
 # %%
 ANSWER_2 = 2
