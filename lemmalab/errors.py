@@ -1,9 +1,14 @@
 """The errors that the harness tells apart."""
 
+import sysconfig
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from lemmalab import misuse
+
+HARNESS = Path(__file__).parent
 
 
 class InputError(ValueError):
@@ -53,8 +58,22 @@ def writing(path: Path, *, remedy: str = "Choose another --output") -> Iterator[
 
 
 def described(error: BaseException) -> str:
-    """An exception on one line, with the last place that it came through outside NumPy and our own helpers."""
-    frames, helpers = traceback.extract_tb(error.__traceback__), Path(__file__).with_name("maths.py")
-    places = (frame for frame in reversed(frames) if Path(frame.filename) != helpers)
-    frame = next((frame for frame in places if "numpy" not in Path(frame.filename).parts), frames[-1])
-    return f"{type(error).__name__}: {error} ({Path(frame.filename).name}, line {frame.lineno})"
+    """An exception on one line: what it says, its last place in the user's code, and what would have worked."""
+    frame = last_own_frame(error)
+    words = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    place = f" ({Path(frame.filename).name}, line {frame.lineno})" if frame else ""
+    return ". ".join(filter(None, [words + place, misuse.remedy(error)]))
+
+
+def last_own_frame(error: BaseException) -> traceback.FrameSummary | None:
+    """The last that is in a claim's or a learner's code, and not in the harness or in a library."""
+    libraries = [HARNESS, *(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib"))]
+
+    def is_own(file: Path) -> bool:
+        if any(file.is_relative_to(HARNESS / shipped) for shipped in ("algorithms", "verify")):
+            return True
+        is_library = "site-packages" in file.parts or any(map(file.is_relative_to, libraries))
+        return not (is_library or file.name.startswith(("<frozen", "<string")))
+
+    frames = reversed(traceback.extract_tb(error.__traceback__))
+    return next((frame for frame in frames if is_own(Path(frame.filename))), None)

@@ -59,6 +59,8 @@ def read_number(value: object) -> float:
 def read_integer(value: object) -> int:
     if type(value) is int:
         return value
+    if isinstance(value, list | dict):
+        raise InputError(f"{reprlib.repr(value)} must be one whole number")
     number = read_number(value)
     if not number.is_integer():
         raise InputError(f"{value!r} must be a whole number")

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from unittest import mock
 
-from lemmalab.errors import InputError
+from lemmalab.errors import InputError, described
 
 
 def cache_folder() -> Path:
@@ -46,5 +46,7 @@ def import_file(path: Path, *, fallback: Iterable[str] = ()) -> ModuleType:
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # sys.exit(0) in the file must not end the command as a success
-        raise InputError(f"{path} could not be imported: {type(error).__name__}: {error}") from None
+        is_shipped = isinstance(error, ModuleNotFoundError) and error.name == "algorithms"  # as a clone shows it
+        hint = ". The shipped learners are imported from lemmalab.algorithms" if is_shipped else ""
+        raise InputError(f"{path} could not be imported: {described(error)}{hint}") from None
     return module

@@ -17,7 +17,7 @@ from lemmalab.evidence.judge import judge, not_run
 from lemmalab.evidence.pictures import add_picture
 from lemmalab.mdp import LinearMDP, hard_instance
 from lemmalab.pytest_plugin.standing import AboutAPaper
-from lemmalab.report import answers, overview, tex, wording
+from lemmalab.report import answers, learner, overview, tex, wording
 from lemmalab.report.digest import digest
 from lemmalab.report.files import read_record, save
 from lemmalab.report.page import page
@@ -79,6 +79,20 @@ def test_a_repair_does_not_speak_for_a_printed_theorem_that_did_not_run():
     rows, papers = rows_of(Paper("mine", title="Mine", theorems=[Theorem("mine.thm", "T")]), "mine.thm", "repaired")
     rows[0].verdict = "not-run"
     assert answers.theorems(record_of(rows, papers))[0].words == "Not tested as printed. Stands once repaired"
+
+
+def test_a_long_run_says_why_its_rows_were_vacuous():
+    [row], _ = rows_of(Paper("mine", title="Mine"), "mine.a", "vacuous")
+    rows = [row.model_copy(update={"id": f"mine.{i}", "reason": f"Reason {min(i, 1)}. More."}) for i in range(6)]
+    assert dict(digest(record_of(rows)))["Not checked"] == [
+        "5 rows vacuous (mine.1, mine.2, mine.3 and 2 more): Reason 1",
+        "1 row vacuous (mine.0): Reason 0",
+    ]
+
+
+def test_a_learner_does_not_lose_a_row_that_could_not_have_failed():
+    [row], _ = rows_of(Paper("mine", title="Mine"), "mine.a", "vacuous")
+    assert learner.fate(row.model_copy(update={"expected": False})) == "not judged"
 
 
 def test_a_long_run_without_a_paper_is_summed_up_by_its_loosest_bounds():

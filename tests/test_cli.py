@@ -1,6 +1,5 @@
 """`lemmalab list`, `explain` and `eval`, and instance files as people save and type them."""
 
-import inspect
 import json
 import re
 
@@ -69,7 +68,7 @@ def test_explain_shows_both_readings_and_rechecks_the_witnesses():
 
 
 def test_the_help_of_verify_names_every_option_of_the_plugin():
-    options = re.findall(r'addoption\(\s*"(--lab-[a-z-]+)"', inspect.getsource(plugin_options))
+    options = plugin_options.OPTIONS
     assert len(options) >= 7
     assert set(re.findall(r"--lab-[a-z-]+", lemmalab("verify", "--help").stdout)) == set(options)
 

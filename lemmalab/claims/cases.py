@@ -1,5 +1,6 @@
 """Where a claim's cases come from. The sources of one regime make one row of the report."""
 
+import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
@@ -68,11 +69,11 @@ class Drawn(Cases):
         counts = self.n if isinstance(self.n, Mapping) else {"default": self.n}
         if not counts or not all(key in PROFILES and isinstance(n, Real) and n > 0 for key, n in counts.items()):
             raise InputError(f"n={self.n!r} must be a positive number, or one by profile, as in {{'deep': 16}}")
-        for name, space in self.inputs.items():
-            if not (isinstance(space, Space | SearchStrategy) or callable(space)):
-                raise InputError(
-                    f"input {name}={space!r} must be a space or a Hypothesis strategy; st.just(x) is always x"
-                )
+        if not isinstance(self.inputs, Mapping):
+            raise InputError("inputs must be a dictionary by parameter, as in inputs={'x': spaces.reals(0, 1)}")
+        for i, (name, space) in enumerate(self.inputs.items()):
+            if not isinstance(space, Space | SearchStrategy):
+                _check_dependent(name, space, earlier=list(self.inputs)[:i])
 
     def runs_in(self, profile: str) -> bool:
         return super().runs_in(profile) and (not isinstance(self.n, Mapping) or profile in self.n)
@@ -130,6 +131,22 @@ class Family(Cases):
 
     name: str = field(kw_only=False)
     members: Mapping[float, Mapping[str, Any]]
+
+
+def _check_dependent(name: str, given: object, *, earlier: Sequence[str]) -> None:
+    """An input that is no space must be a function of earlier inputs, which gives one."""
+    if not callable(given):
+        raise InputError(
+            f"input {name}={given!r} must be a space or a Hypothesis strategy, such as spaces.reals(0, 1) for a range, "
+            "st.sampled_from([1, 2]) for a choice, or st.just(x) for one value"
+        )
+    for needed, parameter in inspect.signature(given).parameters.items():
+        is_variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+        if parameter.default is parameter.empty and not is_variadic and needed not in earlier:
+            raise InputError(
+                f"input {name} is a function of {needed!r}, which is not an earlier input. List {needed!r} before it, "
+                "or call the function if it is a space, as in spaces.reals(0, 1)"
+            )
 
 
 def drawn_among(sources: Sequence[Cases]) -> list[Drawn]:

@@ -37,6 +37,11 @@ Check = Callable[[dict[str, Any]], Comparison]  # the sides or a hypothesis, of 
 
 MAX_EFFORT = 1000
 SHORT = 60  # a source of up to this many characters may serve as a title
+WRONG_RETURNS: list[tuple[Any, str]] = [
+    (bool | np.bool_ | np.ndarray, "For a <= b write AtMost(a, b), so that the slack can be measured"),
+    (tuple | list, "Put both sides in one AtMost, as arrays if there are several inequalities"),
+    (type(None), "Return the comparison, and do not assert it"),
+]
 
 
 @dataclass(eq=False)
@@ -75,11 +80,17 @@ class Claim:
         if self.learner is None and self.paper and self.paper.learner:
             self.learner = Learner(self.paper.learner)
         with about(self.id):
+            self._check_texts()
             self._check_slack()
             self._check_drawings()
             self._check_references()
             self._check_erratum()
             self._check_cases()
+
+    def _check_texts(self) -> None:
+        for name, given in {"source": self.source, "statement": self.statement}.items():
+            if not isinstance(given, str):
+                raise InputError(f"{name}={given!r} must be text in quotes")
 
     def _check_slack(self) -> None:
         for name, given, kind in (("curves", self.curves, Curve), ("lines", self.lines, Line)):
@@ -117,6 +128,10 @@ class Claim:
             )
         if self.is_about_the_learner and self.learner is None:
             raise InputError("its run takes a `learner`, so its paper needs learner=Role(...)")
+        for name, given in {"hypotheses": self.hypotheses, "without": self.without}.items():
+            if not (isinstance(given, Mapping) and all(isinstance(key, str) for key in given)):
+                value = "lambda x: AtMost(x, 1)" if name == "hypotheses" else "{'x': spaces.reals(0, 5)}"
+                raise InputError(f"{name} must be a dictionary by each hypothesis's name, as in {{'x ≤ 1': {value}}}")
         for name, hypothesis in self.hypotheses.items():
             known = [*self.parameters, *self.constants]
             if not callable(hypothesis) or not set(inspect.signature(hypothesis).parameters) <= set(known):
@@ -156,9 +171,8 @@ class Claim:
             try:
                 inspect.Signature(list(inputs_of(receiver).values())).bind(**inputs)
             except TypeError as error:
-                unseeded = "seed" in inputs_of(receiver) and "seed" not in inputs
-                hint = ". A claim that takes a `seed` needs a failure_rate, or a space for it" if unseeded else ""
-                raise InputError(f"the inputs do not fit the function's parameters: {error}{hint}") from None
+                misfit = _misfit(inputs_of(receiver), list(inputs)) or error
+                raise InputError(f"the inputs do not fit the function's parameters: {misfit}") from None
 
     def _check_rate(self, rate: Rate, source: Drawn, receiver: Callable[..., Any]) -> None:
         of_inputs = callable(rate) and set(inspect.signature(rate).parameters) <= set(source.inputs)
@@ -241,7 +255,8 @@ class Claim:
     def sides(self, inputs: dict[str, Any]) -> Comparison:
         """The function gets its own copy of the inputs, as each hypothesis does."""
         if not isinstance(sides := self(**copied(inputs)), Comparison):
-            raise TypeError(f"a claim must return AtMost(lhs, rhs) or Equal(lhs, rhs), not {type(sides).__name__}")
+            wanted = f"a claim must return AtMost(lhs, rhs) or Equal(lhs, rhs), not {type(sides).__name__}"
+            raise TypeError(". ".join([wanted, *(hint for kind, hint in WRONG_RETURNS if isinstance(sides, kind))]))
         return sides
 
     @property
@@ -359,11 +374,34 @@ def inputs_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
     return parameters
 
 
+def _misfit(parameters: Mapping[str, inspect.Parameter], inputs: Sequence[str]) -> str:
+    """The first input that is no parameter, or else the first parameter that is no input, and what to do about it."""
+    if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
+        for name in (name for name in inputs if name not in parameters):
+            return f"the input {name!r} is not among ({', '.join(parameters)}). Give the function that parameter"
+    for name, parameter in parameters.items():
+        is_variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+        if name in inputs or is_variadic or parameter.default is not parameter.empty:
+            continue
+        if name == "seed":
+            return (
+                "nothing supplies `seed`. A claim that takes a `seed` needs a failure_rate, such as failure_rate=0.05 "
+                "for 'with probability 0.95'. If it must hold for every seed, add 'seed': spaces.integers(0, 10**9) "
+                "to its inputs"
+            )
+        return (
+            f"nothing supplies {name!r}. Add it to the inputs, as in {name!r}: spaces.integers(1, 10), or to the "
+            "constants. If it is the size of an array, read it from that array's shape"
+        )
+    return ""
+
+
 def _as_comparison(name: str, answer: object) -> Comparison:
     if isinstance(answer, bool | np.bool_):
         return Truth(int(not answer), 0)
     if not isinstance(answer, Comparison) or isinstance(answer, BigO):
-        raise TypeError(f"the hypothesis {name!r} must return a bool, AtMost or Equal, not {type(answer).__name__}")
+        wanted = f"the hypothesis {name!r} must return a bool, AtMost or Equal, not {type(answer).__name__}"
+        raise TypeError(wanted + ". AtMost(a, b) compares arrays entry by entry" * isinstance(answer, np.ndarray))
     return answer
 
 

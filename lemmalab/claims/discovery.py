@@ -3,6 +3,7 @@
 import dataclasses
 import importlib
 import pkgutil
+import re
 import reprlib
 from collections import deque
 from collections.abc import Collection, Iterable, Sequence
@@ -106,12 +107,26 @@ def readings_of(id: str, claims: Sequence[Claim]) -> list[Claim]:
     """Every reading of one claim. The id may be typed in any letter case."""
     found = [claim for claim in claims if folded(claim.id) == folded(id)]
     if not found:
-        hint = suggestion(id, (claim.id for claim in claims))
-        raise InputError(
-            f"no claim has the id {reprlib.repr(id)}.{hint} `lemmalab list` shows them all, "
-            "and --claims FILE adds your own"
-        )
+        raise InputError(f"no claim has the id {reprlib.repr(id)}.{_where_to_look(id, claims)}")
     return found
+
+
+def _where_to_look(id: str, claims: Sequence[Claim]) -> str:
+    """It may be a claim in a file that was not named, a place in a paper such as "Lemma 3", or a misspelling."""
+    for path in (path for path in python_files(Path(), depth=2) if _mentions(path, id)):
+        return f" If it is the one in {path}, add --claims {path}"
+    at_that_place = dict.fromkeys(claim.id for claim in claims if folded(claim.source.partition(",")[0]) == folded(id))
+    hint = suggestion(id, (claim.id for claim in claims))
+    hint = f" Did you mean {' or '.join(list(at_that_place)[:4])}?" if at_that_place else hint
+    return f"{hint} `lemmalab list` shows them all, and --claims FILE adds your own"
+
+
+def _mentions(path: Path, id: str) -> bool:
+    """Whether the file declares a claim of that id, as far as can be seen without importing it."""
+    with suppress(OSError):
+        source = path.read_text(encoding="utf-8", errors="replace")
+        return bool(re.search(rf"""claim\(\s*["']{re.escape(id)}["']""", source))
+    return False
 
 
 def find(id: str, reading: str, claims: Sequence[Claim]) -> Claim:

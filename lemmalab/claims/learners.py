@@ -13,6 +13,7 @@ from typing import Any
 from lemmalab.errors import CannotJudge, FaultyLearner, InputError, LearnerTimedOut, described
 from lemmalab.fingerprints import fingerprint
 from lemmalab.loading import import_file
+from lemmalab.misuse import usage
 from lemmalab.time_limit import OutOfTime, watched
 from lemmalab.words import as_name, suggestion
 
@@ -186,12 +187,37 @@ class Learner:
             raise
         except (Exception, SystemExit) as error:
             if function is getattr and isinstance(error, AttributeError):
+                if error.name == args[1] and (wanted := self._usage(args[1])):
+                    raise AttributeError(f"the learner has no method {wanted}, which {self.role.name} needs") from None
                 raise
+            if isinstance(error, TypeError) and (misfit := self._misfit(function, args, kwargs)):
+                raise FaultyLearner(misfit) from None
             is_a_write = isinstance(error, ValueError) and "read-only" in str(error)  # NumPy has no type for this
             fault = "wrote into an array that it was given; it must copy first." if is_a_write else "raised"
             raise FaultyLearner(f"the learner {fault} {described(error)}") from None
         finally:
             self._call_began = None
+
+    def _usage(self, name: str) -> str:
+        """How the role's own class declares that method, if it has one."""
+        method = getattr(self.role.default_class(), name, None)
+        return usage(name, method) if inspect.isfunction(method) else ""
+
+    def _misfit(self, function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]) -> str:
+        """Why the constructor or the method cannot take these arguments, or nothing if it can."""
+        try:
+            inspect.signature(function).bind(*args, **kwargs)
+        except TypeError as error:
+            name = getattr(function, "__name__", "")
+            called = f"{name}({', '.join(['…'] * len(args) + [f'{key}=…' for key in kwargs])})"
+            if function is self.cls:
+                called += ". It must take each of those, and any other parameter needs a default"
+            else:
+                called = self._usage(name) or called
+            return f"the learner's {usage(name, function)} does not fit ({error}): {self.role.name} calls {called}"
+        except ValueError:  # it has no signature
+            pass
+        return ""
 
 
 class _Supervised:
@@ -212,7 +238,9 @@ def learners_named(
     for specification in specifications:
         name, target = role_in(specification), specification.partition("=")[2]
         if name not in (known := roles(name)) or ":" not in target[1:]:
-            raise InputError(f"{specification!r} must be ROLE=FILE:CLASS, where ROLE is {' or '.join(known)}")
+            example = f"{name if name in known else next(iter(known), 'ROLE')}=mine.py:MyLearner"
+            wanted = f"must be ROLE=FILE:CLASS, where ROLE is {' or '.join(known)}, as in {example}"
+            raise InputError(f"{specification!r} {wanted}")
         if name in learners:
             raise InputError(f"the role {name} is given twice; keep one")
         learners[name] = Learner(known[name], known[name].class_in(target), seconds=seconds)

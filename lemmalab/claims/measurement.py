@@ -30,7 +30,13 @@ class Entries:
         floor = sides.lhs.lower if isinstance(sides.lhs, Between) else None
         lhs = np.asarray(sides.lhs.upper if isinstance(sides.lhs, Between) else sides.lhs)
         rhs = np.asarray(sides.rhs.lower if isinstance(sides.rhs, Between) else sides.rhs)
-        self.given: Mask = np.full(np.broadcast(lhs, rhs).shape, sides.given, dtype=bool)
+        if sides.lhs is None or sides.rhs is None:
+            raise TypeError("a side of the claim is None; the function that computes it must return a number")
+        try:
+            shape = np.broadcast(lhs, rhs).shape
+        except ValueError:
+            raise ValueError(f"lhs has shape {lhs.shape} and rhs {rhs.shape}, which do not broadcast") from None
+        self.given: Mask = np.full(shape, sides.given, dtype=bool)
         self.lhs, self.rhs = self._of(lhs), self._of(rhs)
         self.trivial: Mask = self._of(sides.trivial).astype(bool)
         if self.is_bound and lhs.dtype == bool and sides.rhs is True:  # no truth value exceeds it

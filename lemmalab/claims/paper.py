@@ -22,7 +22,8 @@ class Theorem:
     """A main result, by its claim's id. The report draws what it rests on.
 
     exponents are those of a regret bound, by size and without logarithms, with the horizon's first. A sweep shows them
-    beside its fits, for the runs whose options include those in `when`.
+    beside its fits, for the runs whose options include those in `when`. provided says in words for which sizes
+    the exponents apply, if not for all.
     links gives, for a named constant of its claim, the id of the step that has a constant of that name. The report
     then says what the bound would gain if each step were at its best.
     """
@@ -32,6 +33,7 @@ class Theorem:
     _: KW_ONLY
     exponents: Mapping[str, float] = field(default_factory=dict)
     when: Mapping[str, Any] = field(default_factory=dict)
+    provided: str = ""
     links: Mapping[str, str] = field(default_factory=dict)
 
 

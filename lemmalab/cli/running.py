@@ -7,7 +7,7 @@ import threading
 from collections.abc import Sequence
 from dataclasses import fields, make_dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import joblib
 import numpy as np
@@ -20,6 +20,7 @@ from lemmalab.errors import InputError, Unreadable
 from lemmalab.fields import read_arguments
 from lemmalab.loading import no_imports_from_here
 from lemmalab.mdp.by_name import family_and_sizes, kind_of
+from lemmalab.mdp.fields import model_defined_in
 from lemmalab.report import wording
 from lemmalab.report.terminal import columns
 from lemmalab.runs.long_run import LongRun, Progress
@@ -29,13 +30,13 @@ from lemmalab.sweeps.points import Horizon, Point, Source, families_for, label
 from lemmalab.words import as_name, suggestion
 
 AT_THE_CAP = "\nNearly every Q value was at the cap, so little was learnt. Try a longer run, or a smaller --beta."
-ENGINE_HELP = "or plain, for the class itself; or leap, with --eta, for the class up to 1e12"
+ENGINE_HELP = "or plain (the Python class), or leap (the class, many steps at a time)"
 COMPILING = "Compiling, once for each size"
 
 
 def learners_help() -> str:
     """Each learner with its horizon and its options, at their defaults."""
-    lines = ["Learners, and their options:"]
+    lines = ["Each learner, with its horizon and its own options at their defaults:"]
     for name, (_, role) in playable([*built_in_papers(), *project_papers([Path()])]).items():
         assert role.engines
         notes = {field.name: getattr(field.type, "__metadata__", ()) for field in fields(role.engines.options)}
@@ -110,6 +111,13 @@ def _point(name: str, options: dict[str, str], model: str, classes: Sequence[str
 
 def _source(model: str, player: Player) -> Source:
     family, families = model.partition(":")[0], families_for([player])
+    file, _, attribute = model.rpartition(":")
+    if file.endswith(".py"):
+        if not isinstance(found := model_defined_in(Path(file), attribute), kind := player.engines.model):
+            raise InputError(
+                f"{player.name} needs a {kind_of(kind)} model, and {model} is of type {type(found).__name__}"
+            )
+        return Source(model, {}, cast(Any, found))
     if as_name(family) in families and not Path(model).is_file():
         builders = {name: home.paper.families[name] for name, home in families.items()}
         return Source.of_family(*family_and_sizes(model, builders), families)
@@ -117,7 +125,9 @@ def _source(model: str, player: Player) -> Source:
         return Source.of_file(Path(model), model)
     except Unreadable as error:
         hint = suggestion(family, families)
-        raise InputError(f"{error}. Give a model file, or a family: {', '.join(families)}.{hint}") from None
+        raise InputError(
+            f"{error}. Give a model file, FILE.py:NAME, or a family: {', '.join(families)}.{hint}"
+        ) from None
 
 
 def _runs(point: Point, seeds: range, jobs: int, advance: Progress) -> list[LongRun]:

@@ -4,52 +4,62 @@ import hashlib
 import os
 import subprocess
 import sys
+import textwrap
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from lemmalab.claims.places import SUITE, suite_folder
+from lemmalab.errors import InputError
 from lemmalab.loading import cache_folder
-from lemmalab.words import as_name
+from lemmalab.words import as_name, suggestion
 
 VERIFY_HELP = """\
 Usage: lemmalab verify [{papers}] [OPTIONS]
 
-  Check the built-in claims of every paper, or of one, and write a report.
-  Exits with 1 if a row fails, or if nothing could be checked. A known erratum
-  that is refuted is no failure.
+  Check the built-in papers, or one of them, and write a report.
+
+  Exits with 1 if a check fails, or if nothing could be checked. A known error
+  of a paper is expected to be refuted, so it does not count as a failure.
 
 Options:
-  --lab-profile quick|default|deep  Seconds, minutes or about an hour.
-  --lab-algorithm ROLE=FILE:CLASS   Judge your class in that paper's role.
-  --lab-model FILE|FAMILY           Judge the learner on your model.
-  --lab-baseline FILE               Also fail if a verdict or figure has moved.
-  --lab-report DIR                  Where to write; reports/latest by default.
-  --lab-seed N                      The seed of every draw; 0 by default.
-  --lab-drop-hypotheses             Search again without each hypothesis.
-  --lab-sharpen                     Search for the best value of each named constant.
-  --lab-time-limit SECONDS          For one call of a learner; 20 by default.
-  -k TEXT                           Select by id, as `lemmalab list` shows it.
-  -n 0                              Run on one core.
+{options}
+  -k TEXT
+      Run only the claims whose id contains this text. `lemmalab list` shows the
+      ids.
+  -v  Print every row, in place of the short summary.
+  -n 0
+      Use one core, in place of all.
 
-  Any other argument goes to pytest too: see `pytest --help`. For your own
-  claims alone, run pytest on their file."""
+  Any other argument goes to pytest: see `pytest --help`. To check claims of
+  your own, run pytest on their file. It takes the same options."""
 
 
-def _papers() -> dict[str, str]:
+def papers() -> dict[str, str]:
     """The installed papers' folders, by name."""
     return {as_name(file.parent.name): file.parent.name for file in sorted(suite_folder().glob("*/paper.py"))}
 
 
 def verify_help() -> str:
-    return VERIFY_HELP.format(papers=" | ".join(_papers()))
+    from lemmalab.pytest_plugin.options import OPTIONS  # pytest is slow to import
+
+    entries = []
+    for flag, option in OPTIONS.items():
+        value = option.get("metavar") or "|".join(option.get("choices", ()))
+        entries += [f"  {flag} {value}".rstrip(), textwrap.indent(textwrap.fill(option["help"], 74), " " * 6)]
+    return VERIFY_HELP.format(papers=" | ".join(papers()), options="\n".join(entries))
 
 
 def pytest_command(arguments: Sequence[str]) -> list[str]:
     """The first argument may name a paper, unless it names something of the user's."""
     package, first = SUITE, arguments[0] if arguments else ""
-    if (paper := _papers().get(as_name(first))) and not Path(first).exists():
+    if (paper := papers().get(as_name(first))) and not Path(first).exists():
         package, arguments = f"{package}.{paper}", arguments[1:]
+    elif first and not first.startswith(("-", "@", SUITE)) and not Path(first.partition("::")[0]).exists():
+        raise InputError(
+            f"{first!r} is neither a paper nor a file. The papers are {' and '.join(papers())}."
+            f"{suggestion(first, papers())} To select claims by id, write -k before it"
+        )
     # -P and an empty configuration keep this folder's own verify/, conftest.py and pytest settings out of the run.
     suite = [
         sys.executable,

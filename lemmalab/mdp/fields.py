@@ -8,8 +8,9 @@ from typing import Annotated, Any
 from pydantic import PlainValidator
 
 from lemmalab.claims.instances import FORMAT, check_format, read_json
-from lemmalab.errors import InputError, about
+from lemmalab.errors import InputError, about, described
 from lemmalab.fields import READERS, Index, Numbers, entry, read_arguments, read_array
+from lemmalab.loading import import_file
 from lemmalab.maths import Array
 from lemmalab.mdp.by_name import built_in_families, model_named
 from lemmalab.mdp.continuous import ContinuousLinearMDP
@@ -86,13 +87,28 @@ def read_model(path: Path) -> LinearMDP | MixtureMDP:
             data = entry(data, outer) or data
         if not isinstance(data, dict) or not entry(data, "features"):
             raise InputError(
-                "must hold a 'linear' or 'mixture' model, with `features`, or be an instance file with one"
+                "must hold a 'linear' or 'mixture' model, with `features`, or be an instance file with one. "
+                "A linear model has features[s][a][d], mu[h][d][s'] and theta[h][d]. A mixture has "
+                "features[s][a][s'][d], theta[d] and rewards[s][a]. For tables of probabilities and rewards, write "
+                "MODEL = lemmalab.mdp.LinearMDP.tabular(P, r) in a Python file, and give FILE.py:MODEL"
             )
         kind = folded(entry(data, "kind") or ("linear" if entry(data, "mu") else "mixture"))
         if kind not in _BUILDERS:
             raise InputError(f"kind={reprlib.repr(kind)} must be 'linear' or 'mixture'")
         model: LinearMDP | MixtureMDP = _built(_BUILDERS[kind], data)
     return model
+
+
+def model_defined_in(file: Path, name: str) -> Any:
+    """A model, or a function of nothing that gives one."""
+    if (found := getattr(import_file(file), name, None)) is None:
+        raise InputError(f"{file.name} has no {name!r}; name a model that it defines, as in {file.name}:MODEL")
+    try:
+        return found() if callable(found) else found
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"{file.name}:{name} raised {described(error)}") from None
 
 
 EpisodicModel = Annotated[LinearMDP, _reader("linear")]

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from lemmalab import misuse
+from lemmalab.errors import InputError, described
 from lemmalab.pytest_plugin.options import BASELINE, add_options, read_options
 from lemmalab.pytest_plugin.reporter import Reporter
 
@@ -25,6 +27,19 @@ def pytest_configure(config: pytest.Config) -> None:
     read_options(config)
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Reporter(config), "lemmalab-reporter")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report() -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+    """A mistake in declaring a claim gets one message, in place of a traceback through our code."""
+    report = yield
+    if report.failed and (raised := getattr(getattr(report, "call", None), "excinfo", None)):
+        error = raised.value.__cause__ if raised.errisinstance(pytest.Collector.CollectError) else raised.value
+        if isinstance(error, InputError) or (error and misuse.remedy(error)):
+            from lemmalab.report.wording import text
+
+            report.longrepr = text(described(error))
+    return report
 
 
 def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: object) -> list[pytest.Item] | None:

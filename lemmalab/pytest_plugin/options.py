@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
@@ -21,42 +21,53 @@ BASELINE: "pytest.StashKey[Baseline]" = pytest.StashKey()
 LEARNERS: "pytest.StashKey[dict[str, Learner]]" = pytest.StashKey()  # by role
 MODEL: "pytest.StashKey[OwnModel]" = pytest.StashKey()
 
+OPTIONS: dict[str, dict[str, Any]] = {  # `lemmalab verify --help` shows them too
+    "--lab-profile": {
+        "choices": PROFILES,
+        "type": folded,
+        "help": "How hard to search. For the built-in papers, quick takes under a minute, default a few minutes, "
+        "and deep about an hour.",
+    },
+    "--lab-algorithm": {
+        "action": "append",
+        "default": [],
+        "metavar": "ROLE=FILE:CLASS",
+        "help": "Check your class in place of a paper's own learner. ROLE is that learner's name, and FILE:CLASS is "
+        "like mine.py:MyLearner. `lemmalab copy` writes a file to start from.",
+    },
+    "--lab-model": {
+        "metavar": "MODEL",
+        "help": "Run the learner on your model: a JSON file, FILE.py:NAME, or a family such as simplex:d=3 or "
+        "gymnasium:FrozenLake-v1.",
+    },
+    "--lab-baseline": {
+        "metavar": "FILE",
+        "help": "Also fail if a verdict, a tightness or a regret has changed since this baseline or report.",
+    },
+    "--lab-drop-hypotheses": {
+        "action": "store_true",
+        "help": "Find out whether each hypothesis is needed, by searching again without it. The deep profile always "
+        "does.",
+    },
+    "--lab-sharpen": {
+        "action": "store_true",
+        "help": "Find the best value of each constant that a claim names. The deep profile always does.",
+    },
+    "--lab-report": {"metavar": "DIR", "help": "Write the report in this folder. The default is reports/latest."},
+    "--lab-seed": {"type": int, "default": 0, "metavar": "N", "help": "Draw other cases. The default is 0."},
+    "--lab-time-limit": {
+        "type": float,
+        "default": 20,
+        "metavar": "SECONDS",
+        "help": "Stop a learner if one call of it takes longer than this. The default is 20, and 0 means no limit.",
+    },
+}
+
 
 def add_options(parser: pytest.Parser) -> None:
     group = parser.getgroup("lemmalab", "checking lemmas")
-    group.addoption("--lab-profile", choices=PROFILES, type=folded, help="how many cases to try")
-    group.addoption("--lab-seed", type=int, default=0, metavar="N", help="the seed of every draw (default: 0)")
-    group.addoption(
-        "--lab-drop-hypotheses",
-        action="store_true",
-        help="search again without each hypothesis in turn (the deep profile always does)",
-    )
-    group.addoption(
-        "--lab-sharpen",
-        action="store_true",
-        help="search for the best value of each named constant (the deep profile always does)",
-    )
-    group.addoption("--lab-report", metavar="DIR", help="where to write the report (default: reports/latest)")
-    group.addoption(
-        "--lab-algorithm",
-        action="append",
-        default=[],
-        metavar="ROLE=FILE:CLASS",
-        help="judge this class in a paper's role",
-    )
-    group.addoption(
-        "--lab-model",
-        metavar="MODEL",
-        help="judge the learners on this model: a file, FILE.py:NAME, or a family such as gymnasium:FrozenLake-v1",
-    )
-    group.addoption("--lab-baseline", metavar="FILE", help="fail if a verdict, tightness or regret has moved from this")
-    group.addoption(
-        "--lab-time-limit",
-        type=float,
-        default=20,
-        metavar="SECONDS",
-        help="stop a learner whose one call takes longer; 0 for no limit (default: 20)",
-    )
+    for flag, option in OPTIONS.items():
+        group.addoption(flag, **option)
 
 
 def read_options(config: pytest.Config) -> None:

@@ -9,11 +9,10 @@ from lemmalab.claims.other_models import on_model
 from lemmalab.claims.paper import Paper
 from lemmalab.claims.papers import built_in_papers, papers_with_role
 from lemmalab.claims.result import Regime
-from lemmalab.errors import CannotJudge, InputError, Unreadable, described
+from lemmalab.errors import CannotJudge, InputError, Unreadable
 from lemmalab.evidence.case import unmet_hypotheses
-from lemmalab.loading import import_file
 from lemmalab.mdp.by_name import kind_of, model_named
-from lemmalab.mdp.fields import read_model
+from lemmalab.mdp.fields import model_defined_in, read_model
 from lemmalab.words import as_name, suggestion
 
 
@@ -25,7 +24,7 @@ class OwnModel:
         file, _, attribute = given.rpartition(":")
         self._by_paper: dict[str, Any] = {}
         if file.endswith(".py"):
-            self._model = _defined_in(folders[0] / Path(file).expanduser(), attribute)
+            self._model = model_defined_in(folders[0] / Path(file).expanduser(), attribute)
             return
         is_ours = path.is_file() or any(family in paper.families for paper in built_in_papers())
         papers = built_in_papers() if is_ours else papers_with_role("", folders)
@@ -73,15 +72,3 @@ class OwnModel:
 
 def _parameters(function: Any) -> list[str]:
     return list(inspect.signature(function).parameters)
-
-
-def _defined_in(file: Path, name: str) -> Any:
-    """A model, or a function of nothing that gives one."""
-    if (found := getattr(import_file(file), name, None)) is None:
-        raise InputError(f"{file.name} has no {name!r}; name a model that it defines, as in {file.name}:MODEL")
-    try:
-        return found() if callable(found) else found
-    except InputError:
-        raise
-    except Exception as error:
-        raise InputError(f"{file.name}:{name} raised {described(error)}") from None

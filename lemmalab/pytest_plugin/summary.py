@@ -69,6 +69,7 @@ def conclude(
     width = config.get_terminal_writer().fullwidth
     closing = f"{wording.tally(results)}{' (a partial run)' if partial else ''}. {whereabouts}"
     return [
+        *([(wording.text(f"The learner ran on the model {record.model}."), {"bold": True})] if record.model else []),
         *(_every_row if config.get_verbosity() > 0 or len(results) <= FEW_ROWS else _digest)(record, width),
         *((_wrapped(remark, width), {}) for remark in wording.false_alarms(record)),
         *(line for role in standing.changed for line in _of_a_learner(record, role, standing, width)),

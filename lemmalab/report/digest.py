@@ -11,8 +11,8 @@ Section = tuple[str, list[str]]  # a heading, and its lines
 
 MOST_THEOREMS = 10
 LEGEND = (
-    "Slack is the bound over what it bounds, in the tightest case. To stand or hold is to show no violation, which is "
-    "evidence and not proof. Add -v for every row."
+    "Slack is the bound divided by what it bounds, in the tightest case. To stand or hold means that no violation was "
+    "found, which is evidence and not proof. Add -v for every row."
 )
 
 
@@ -67,8 +67,14 @@ def _slacks(claims: Sequence[Sequence[Result]]) -> list[str]:
 def _not_checked(results: Sequence[Result]) -> list[str]:
     lines = []
     for verdict in ("vacuous", "not-run"):
-        if ids := [row.id for row in results if row.verdict == verdict and row.expected]:
-            named = list(dict.fromkeys(ids))
+        by_reason: dict[str, list[Result]] = {}
+        for row in (row for row in results if row.verdict == verdict and row.expected):
+            by_reason.setdefault(wording.first_sentence(row.reason).rstrip("."), []).append(row)
+        groups = sorted(by_reason.items(), key=lambda group: -len(group[1]))
+        if len(groups) > FEW:
+            groups[FEW - 1 :] = [("for other reasons", [row for _, rows in groups[FEW - 1 :] for row in rows])]
+        for reason, rows in groups:
+            named = list(dict.fromkeys(row.id for row in rows))
             more = f" and {len(named) - FEW} more" if len(named) > FEW else ""
-            lines.append(f"{wording.counted(len(ids), 'row')} {verdict}: {', '.join(named[:FEW])}{more}")
+            lines.append(f"{wording.counted(len(rows), 'row')} {verdict} ({', '.join(named[:FEW])}{more}): {reason}")
     return lines

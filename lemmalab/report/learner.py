@@ -11,7 +11,7 @@ FATES = ("lost", "kept", "not judged", "left to a deeper profile")
 
 
 def fate(row: Result) -> str:
-    if not row.expected:
+    if not row.expected and row.verdict != "vacuous":  # a vacuous row may fail, but shows nothing about the learner
         return "lost"
     if row.verdict in PASSES:
         return "kept"

@@ -135,7 +135,7 @@ def _section(result: Result) -> list[str]:
     header = ["Evidence", "Cases", "Could have failed", "Violations", "Undecided", "Hypotheses unmet", "Tightness"]
     rows = [
         [
-            escaped(f"{e.name} (after {e.probes:,} probes)" if e.probes else e.name),
+            escaped(f"{e.name} (after {e.probes:,} trial evaluations)" if e.probes else e.name),
             *(f"{count:,}" for count in (e.cases, e.informative, e.violations, e.undecided, e.unmet)),
             wording.ratio(e.tightness),
         ]

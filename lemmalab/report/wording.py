@@ -16,12 +16,12 @@ SEVERITIES = {"theorem": "a main result is false as stated", "step": "a step nee
 LEGEND = (
     "Cases: those that could have failed, out of all. "
     "Tightness: the largest lhs/rhs seen, so 1 touches the bound (a claim with a failure rate may exceed it). "
-    "Slack: its inverse."
+    "Slack: rhs/lhs in that case."
 )
 
 RIGOUR = {
     "exact": "exact: rechecked in rational arithmetic",
-    "interval": "interval: rechecked in ball arithmetic",
+    "interval": "interval: rechecked in interval arithmetic",
     "float": "float: it passed the tests for rounding, but is not certified",
     "family": "family: each member is certified; that the constant grows without end is seen, not proved",
     "limit": "limit: the formulas show that lhs/rhs grows without end along the path",

@@ -103,4 +103,5 @@ def _along(column: str, cells: Cells) -> Iterator[Fit]:
                 continue
             sizes = np.array([point.columns[column] for point in points])
             values = np.transpose([regrets([c for c in cells[point] if c.seed in seeds])[:, -1] for point in points])
-        yield Fit(variable, dict(fixed), sizes, values, theorem.title, exponents[variable])
+        title = ", if ".join(filter(None, [theorem.title, theorem.provided]))
+        yield Fit(variable, dict(fixed), sizes, values, title, exponents[variable])

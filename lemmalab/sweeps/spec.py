@@ -16,7 +16,7 @@ from pydantic import BeforeValidator
 
 from lemmalab.claims.instances import check_format, read_bytes
 from lemmalab.errors import InputError, about
-from lemmalab.fields import Count, Index, read_arguments, with_keys
+from lemmalab.fields import Count, Index, entry, read_arguments, with_keys
 from lemmalab.mdp.by_name import kind_of
 from lemmalab.sweeps.players import Home, Player, read_player
 from lemmalab.sweeps.points import Horizon, Point, Source, families_for
@@ -78,7 +78,18 @@ def read_sweep(path: Path) -> Sweep:
     with about(path):
         data = _toml(read_bytes(path, limit=MAX_BYTES))
         check_format(data, newest=FORMAT)
+        _check_placement(data)
         return _sweep(_File(**read_arguments(_File, data)), path.parent)
+
+
+def _check_placement(data: dict[str, Any]) -> None:
+    """In TOML a line belongs to the table above it, so a key of the whole sweep must come before every table."""
+    for name in ("learner", "model"):
+        tables = entry(data, name)
+        for table in tables if isinstance(tables, list) else [tables]:
+            for key in ("horizon", "seeds", "first_seed", "tuning_seeds"):
+                if entry(table, key) is not None and entry(data, key) is None:
+                    raise InputError(f"`{key}` stands below [[{name}]], as if part of it; move it to the top")
 
 
 def _sweep(file: _File, folder: Path) -> Sweep:
@@ -152,7 +163,9 @@ def _toml(content: bytes) -> dict[str, Any]:
     except RecursionError:
         raise InputError("is nested too deeply; a value is a number, a word or one list of them") from None
     except ValueError as error:
-        raise InputError(f"is not TOML: {error}") from None
+        raise InputError(
+            f'is not TOML: {error}. Words go in quotes, and a line reads like beta = [2, "theory"]'
+        ) from None
 
 
 def _size(table: dict[str, Any]) -> int:

@@ -48,7 +48,11 @@ PAPER = Paper(
             links={"confidence": "vtr.thm5.1.I1", "potential": "vtr.A5", "azuma": "vtr.A4", "episodes": "vtr.A3"},
         ),
         Theorem(
-            "vtr.thm5.3", "Theorem 5.3, if d ≥ D", exponents={"T": 0.5, "d": 1, "D": 0.5}, when={"option": "bernstein"}
+            "vtr.thm5.3",
+            "Theorem 5.3",
+            exponents={"T": 0.5, "d": 1, "D": 0.5},
+            when={"option": "bernstein"},
+            provided="d ≥ D",
         ),
         Theorem("vtr.thm5.5", "Theorem 5.5"),
     ],
