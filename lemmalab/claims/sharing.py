@@ -22,7 +22,7 @@ from lemmalab.errors import FaultyLearner
 P = ParamSpec("P")
 T = TypeVar("T")
 
-MAX_RUNS, MAX_BYTES = 3000, 2 * 10**8  # of each store. What a run computes later may be several times its own size
+MAX_RUNS, MAX_BYTES = 30_000, 10**9  # of each store. What a run computes later may be several times its own size
 SLOW = 0.1  # CPU seconds
 
 

@@ -16,6 +16,7 @@ from lemmalab.claims.result import PASSES, Regime, Result
 from lemmalab.errors import CannotJudge
 from lemmalab.evidence.judge import judge, not_run
 from lemmalab.evidence.pictures import add_picture
+from lemmalab.evidence.slack.constants import Sharpened
 from lemmalab.evidence.slack.rows import add_slack
 from lemmalab.pytest_plugin.options import BASELINE, LEARNERS, MODEL, report_folder, shown
 from lemmalab.pytest_plugin.standing import AboutAPaper
@@ -23,6 +24,7 @@ from lemmalab.report import terminal, wording
 from lemmalab.report.baseline import changes, compare, row_of
 
 ROWS = pytest.StashKey[list[str]]()  # the names of all that were collected, whether or not they are selected
+_SHARPENED = pytest.StashKey[Sharpened]()
 
 
 class Refusal(pytest.Item):
@@ -107,6 +109,7 @@ class ClaimItem(RowItem):
             seed=option.lab_seed,
             sharpened=option.lab_sharpen or option.lab_profile == "deep",
             with_curves=result.expected and option.lab_profile != "quick" and self.regime == self.claim.regimes[0],
+            earlier=self.config.stash.setdefault(_SHARPENED, {}),
         )
         add_picture(result, self._about_the_learner)
         result.replay = self._replay_command(result)
@@ -114,8 +117,8 @@ class ClaimItem(RowItem):
         self._result = result
         if result.changes or not result.expected:
             pytest.fail(terminal.failure(result), pytrace=False)
-        if result.verdict == "refuted":
-            pytest.xfail(f"false as {result.reading}")
+        if result.verdict == "refuted":  # pytest.xfail would format a traceback, which is slow and never shown
+            raise pytest.xfail.Exception(f"false as {result.reading}", pytrace=False)
         if result.verdict not in PASSES:
             pytest.skip(wording.text(wording.headline(result)))
 

@@ -66,12 +66,11 @@ def features_of_runs(derive: Callable[..., dict[str, Any]]) -> Search:
 
 def capped_potential(features: Array, ridge: float, *, lag: int) -> Value:
     """The left side. Term t is measured against the features up to t - lag."""
-    A, potential = ridge * np.eye(features.shape[1]), 0.0
-    for t, x in enumerate(features):
-        if t >= lag:
-            A = A + np.outer(features[t - lag], features[t - lag])
-        potential += minimum(1, inverse_norm(x, A)) ** 2
-    return potential
+    T, d = features.shape
+    added = np.concatenate([[ridge * np.eye(d)], features[:, :, None] * features[:, None, :]])
+    grams = added.cumsum(axis=0)  # λI + Σ xxᵀ over the first 0, 1, …, T features
+    known = np.maximum(np.arange(1, T + 1) - lag, 0)
+    return (minimum(1, inverse_norm(features, grams[known])) ** 2).sum()
 
 
 def growth(features: Array, ridge: float) -> Value:

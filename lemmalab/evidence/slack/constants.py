@@ -1,5 +1,6 @@
 """The best value of a named constant, whether its term is needed, and whether the end of a range decides it."""
 
+import inspect
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -21,6 +22,7 @@ from lemmalab.evidence.slack.limits import EVALUATED, Limit
 from lemmalab.evidence.slack.sizes import Resizable
 from lemmalab.evidence.slack.thresholds import ALLOWANCES, Dial
 from lemmalab.evidence.verdicts import Decision, decide
+from lemmalab.fields import plain, read_arguments, without_parameters
 from lemmalab.spaces.base import Space
 
 ROUNDS = 4  # of searching at the best value so far
@@ -30,18 +32,42 @@ ELASTICITY = 1e-3  # a best value that moves less than this for each such step h
 CLIMBING = 0.2  # the share of a source's evaluations that goes to lowering thresholds, each of which takes several
 MAX_RESPONSES = 100
 
+Sharpened = dict[tuple[str, str], Constant]  # by the row's id and the constant's name
+
 BOTH_WAYS = "neither direction is stronger on every case, so this is the limit towards {}"
 STATISTICAL = "a test of the failure rate refutes only what is clearly false, so the true limit may be weaker"
 ESTIMATED = "one side is only bracketed, so the true limit may be weaker"
 
 
 def sharpen(
-    claim: Claim, regime: Regime | None, *, profile: str = "default", seed: int = 0, only: Sequence[str] = ()
+    claim: Claim,
+    regime: Regime | None,
+    *,
+    profile: str = "default",
+    seed: int = 0,
+    only: Sequence[str] = (),
+    earlier: Sharpened | None = None,
 ) -> dict[str, Constant]:
-    """Each constant in turn, with the others as stated."""
+    """Each constant in turn, with the others as stated.
+
+    earlier holds those that were found with this profile, seed and learner, and gains the new ones. A step's own row
+    and a theorem that rests on it then need one search between them.
+    """
     JUDGED.add(claim.id)
+    found, row = {} if earlier is None else earlier, claim.row_id(regime)
+    asked = [name for name in claim.constants if name in (only or claim.constants)]
+    if new := [name for name in asked if (row, name) not in found]:
+        found |= {
+            (row, name): constant for name, constant in _each_sharpened(claim, regime, new, profile, seed).items()
+        }
+    return {name: found[row, name] for name in asked if (row, name) in found}
+
+
+def _each_sharpened(
+    claim: Claim, regime: Regime | None, names: Sequence[str], profile: str, seed: int
+) -> dict[str, Constant]:
     declared = [source for source in claim.cases if source.regime == regime]
-    if not claim.constants or not (sources := [source for source in declared if source.runs_in(profile)]):
+    if not (sources := [source for source in declared if source.runs_in(profile)]):
         return {}
     with isolated(seed):
         unpolished = [replace(s, evaluations=0) if isinstance(s, Search) and not has_a_rate(s) else s for s in sources]
@@ -55,8 +81,20 @@ def sharpen(
                 f"{claim.row_id(regime)}-constant-{i}"
             )
             for i, name in enumerate(claim.constants, start=1)
-            if name in (only or claim.constants)
+            if name in names
         }
+
+
+def _can_take(claim: Claim, source: Drawn, name: str, value: object) -> bool:
+    """Whether the parameter's annotation allows the value. Past such a limit, one case may take hours."""
+    receiver = source.derive or claim.receiver
+    if name not in (parameters := inspect.signature(receiver).parameters):
+        return True
+    try:
+        read_arguments(without_parameters(receiver, tuple(parameters.keys() - {name})), {name: plain(value)})
+    except InputError:
+        return False
+    return True
 
 
 def _searched(claim: Claim, sources: Sequence[Cases], profile: str, seed: int) -> list[Findings]:
@@ -111,17 +149,17 @@ class _Sharpening:
     def _best(self, limit: Limit) -> float:
         """A short number on the weak side of the limit, or the stated one or 0 where the limit is just that."""
         dial, found = self._dial, limit.findings
-        for plain in (dial.stated, 0.0):
-            if 0 <= limit.strength - plain <= 1e-6 * limits.scale(limit.strength, dial):
-                return plain
-            is_between = limit.strength < plain < limit.beyond
+        for short in (dial.stated, 0.0):
+            if 0 <= limit.strength - short <= 1e-6 * limits.scale(limit.strength, dial):
+                return short
+            is_between = limit.strength < short < limit.beyond
             if (
                 is_between
                 and found
                 and not found.evidence.rate
-                and not limits.refutation(dial, plain, found.cases, found.source)
+                and not limits.refutation(dial, short, found.cases, found.source)
             ):
-                return plain  # floats put the threshold a little too low
+                return short  # floats put the threshold a little too low
         return limits.rounded(limit.strength)
 
     def _probes(self, source: Drawn | None, share: float = CLIMBING) -> int:
@@ -202,6 +240,8 @@ class _Sharpening:
             for step in STEPS if isinstance(space := space_of(given, drawn), Space) else ():
                 assert isinstance(space, Space)
                 for words, moved in space.beyond(drawn[name], step):
+                    if not _can_take(dial.claim, source, name, moved):
+                        continue
                     past = try_case(dial.claim, source, drawn | {name: moved})
                     if past.status == "unmet" and step == STEPS[-1]:
                         ends[words] = False

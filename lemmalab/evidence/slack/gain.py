@@ -7,7 +7,7 @@ from lemmalab.claims.discovery import known_claims, readings_of
 from lemmalab.claims.result import Gain, Link
 from lemmalab.errors import InputError
 from lemmalab.evidence.case import Inputs, measured
-from lemmalab.evidence.slack.constants import sharpen
+from lemmalab.evidence.slack.constants import Sharpened, sharpen
 
 
 def links_of(claim: Claim) -> dict[str, str]:
@@ -17,7 +17,7 @@ def links_of(claim: Claim) -> dict[str, str]:
     return {name: id for name, id in links.items() if name in claim.constants}
 
 
-def gain(claim: Claim, inputs: Inputs, *, profile: str, seed: int) -> Gain | None:
+def gain(claim: Claim, inputs: Inputs, *, profile: str, seed: int, earlier: Sharpened) -> Gain | None:
     """On one case of the theorem. A step whose best value is not known, or is weaker, keeps the stated one."""
     if not (claim.paper and (ids := links_of(claim))):
         return None
@@ -29,7 +29,7 @@ def gain(claim: Claim, inputs: Inputs, *, profile: str, seed: int) -> Gain | Non
             raise InputError(
                 f"{claim.id} takes {name} = {stated:g} from {id}, which must have that among its constants"
             )
-        found = sharpen(step, step.regimes[0], profile=profile, seed=seed, only=[name]).get(name)
+        found = sharpen(step, step.regimes[0], profile=profile, seed=seed, only=[name], earlier=earlier).get(name)
         is_usable = found and found.best is not None and found.best * stated > 0 and not found.edges
         best = found.best if found and found.best is not None and is_usable else stated
         links[name] = Link(claim=step.id, stated=stated, best=best, proved=bool(is_usable and found and found.proved))

@@ -78,10 +78,11 @@ def check_covered(distances: Array, epsilon: float, *, largest: float = 0) -> No
 
 def packing(candidates: Array, separation: float, *, order: float = 2) -> Array:
     """A maximal subset of the candidates that are more than `separation` apart, by a sweep along the first axis."""
-    left, kept = candidates[np.argsort(candidates[:, 0], kind="stable")], []
-    while len(left):
-        kept.append(left[0])
-        left = left[np.linalg.norm(left - left[0], ord=order, axis=1) > separation]
+    kept = []
+    left = candidates[np.argsort(candidates[:, 0], kind="stable")].T.copy()  # as columns, whose norms are quicker
+    while left.shape[1]:
+        kept.append(first := left[:, 0].copy())
+        left = left.compress(np.linalg.norm(left - first[:, None], ord=order, axis=0) > separation, axis=1)
     return np.array(kept)
 
 

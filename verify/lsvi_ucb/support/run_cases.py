@@ -1,6 +1,7 @@
 """The runs on which LSVI-UCB's claims are tried. Claims that name the same sample share its runs."""
 
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from hypothesis import strategies as st
@@ -113,10 +114,12 @@ AGAINST_THE_ADVERSARY = contrasted_mdps().map(lambda model: replace(model, start
 WITH_RANDOM_REWARDS = contrasted_mdps().map(lambda model: replace(model, random_rewards=True))
 
 
+@cache
 def with_random_rewards(*, failure_rate: float) -> Sample:
     return _in_leaps("random rewards", WITH_RANDOM_REWARDS, {"default": 8, "deep": 60}, failure_rate)
 
 
+@cache
 def long_runs_at_the_theory_radius(*, failure_rate: float) -> list[Sample]:
     """On drawn models, and long enough for the bound of Theorem 3.1 to be well below the worst policy's regret."""
     return [
@@ -126,11 +129,13 @@ def long_runs_at_the_theory_radius(*, failure_rate: float) -> list[Sample]:
     ]
 
 
+@cache
 def misspecified_at_the_theory_radius(*, failure_rate: float) -> list[Sample]:
     n = {"quick": 8, "default": 30, "deep": 300}
     return [_in_leaps("nearly linear models", slightly_misspecified(), n, failure_rate)]
 
 
+@cache
 def at_the_theory_radius(*, failure_rate: float) -> list[Sample]:
     """The long runs, and short ones, which any class can make."""
     short = Sample(
@@ -158,6 +163,7 @@ REPAIRED_ASSUMPTION_B_AND_SMALL_ZETA = REPAIRED_ASSUMPTION_B | {
 # Runs at a radius that is near the smallest that works on its model.
 
 
+@cache
 def at_radii_calibrated_for(lemma: Lemma, *, failure_rate: float) -> list[Sample]:
     """Runs on each named model, at the radius that was found for "optimism" or for the "Bellman error"."""
     of_the_model: dict[str, Any] = {
