@@ -2,10 +2,12 @@
 
 import json
 import math
+from typing import Annotated
 
 import numpy as np
 import pytest
 from classical import BEST
+from pydantic import Field
 from support import HEADER, lemmalab, saved_report
 
 from lemmalab import AtMost, Between, InputError, claim, maths, slack, spaces
@@ -51,6 +53,32 @@ def test_a_length_that_sets_the_constant_is_named():
     found = sharpened(lambda x, c: AtMost(x.sum(), c), 20, {"x": spaces.sequences(spaces.reals(0, 1), max_length=12)})
     assert found.best == 12
     assert "the length of x at 12, the largest that is drawn" in found.edges
+
+
+def test_nothing_is_tried_past_the_limit_of_an_annotation():
+    tried = set()
+
+    def count(n: Annotated[int, Field(le=8)], c):
+        tried.add(int(n))
+        return AtMost(n, c)
+
+    found = sharpened(count, 10, {"n": spaces.integers(1, 4)})
+    assert (found.best, found.edges, max(tried)) == (4, ["n at 4, the upper end of its range"], 8)
+
+
+def test_a_constant_that_was_found_earlier_is_not_searched_again():
+    tried, earlier = [], {}
+
+    @claim("mine", inputs=X, constants={"a": 2, "b": 3}, effort=0.01)
+    def two_bounds(x, a, b):
+        tried.append(x)
+        return AtMost([x, 2 * x], [a, b])
+
+    first = sharpen(two_bounds, None, only=["a"], earlier=earlier)
+    both = sharpen(two_bounds, None, earlier=earlier)
+    assert (both["a"] is first["a"], both["a"].best, both["b"].best) == (True, 1, 2)
+    tried.clear()
+    assert (sharpen(two_bounds, None, earlier=earlier), tried) == (both, [])
 
 
 def test_an_unbounded_range_warns_only_if_the_constant_keeps_moving():

@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import inspect
+import os
 import pickle
 import time
 import warnings
@@ -22,17 +23,26 @@ from lemmalab.errors import FaultyLearner
 P = ParamSpec("P")
 T = TypeVar("T")
 
-MAX_RUNS, MAX_BYTES = 30_000, 10**9  # of each store. What a run computes later may be several times its own size
-SLOW = 0.1  # CPU seconds
+SECONDS_EACH, SECONDS_PER_BYTE = 1e-3, 2e-8  # of CPU time. A result that took less than their sum is cheap
+FEW_BYTES, MANY_BYTES = 2 * 10**8, 15 * 10**8  # the deep profile comes back to a run after 1e9 bytes of others
+
+
+def _affordable_bytes() -> int:
+    """A quarter of the memory for each core. What a run computes later may be as large again."""
+    try:
+        for_each_core = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // (os.cpu_count() or 1)
+    except (AttributeError, ValueError, OSError):  # as on Windows
+        return 2 * FEW_BYTES
+    return min(max(for_each_core // 4, FEW_BYTES), MANY_BYTES)
 
 
 class _Kept:
     """The latest results. The learner's class is part of each key, so nothing here outlives an edit."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, most_results: int, most_bytes: int) -> None:
         self._results: OrderedDict[Hashable, tuple[Any, list[np.ndarray[Any, Any]]]] = OrderedDict()
         self._holders = Counter[int]()  # of each array, by its id. One function often hands on another's result
-        self._bytes = 0
+        self._bytes, self._most_results, self._most_bytes = 0, most_results, most_bytes
 
     def __contains__(self, key: Hashable) -> bool:
         return key in self._results
@@ -44,7 +54,7 @@ class _Kept:
     def __setitem__(self, key: Hashable, result: Any) -> None:
         self._results[key] = result, (arrays := list(_arrays(result)))
         self._hold(arrays)
-        while len(self._results) > 1 and (len(self._results) > MAX_RUNS or self._bytes > MAX_BYTES):
+        while len(self._results) > 1 and (len(self._results) > self._most_results or self._bytes > self._most_bytes):
             self._release(self._results.popitem(last=False)[1][1])
 
     def _hold(self, arrays: list[np.ndarray[Any, Any]]) -> None:
@@ -61,17 +71,20 @@ class _Kept:
                 del self._holders[id(array)]
 
 
-_QUICK_RUNS, _SLOW_RUNS = _Kept(), _Kept()  # apart, so that thousands of quick runs do not push out the slow ones
+# They are kept apart, so that thousands of results which are quickly made again do not push out a learner's runs.
+_CHEAP = _Kept(most_results=3000, most_bytes=FEW_BYTES)
+_COSTLY = _Kept(most_results=30_000, most_bytes=_affordable_bytes())
 
 
 def _kept(key: Hashable, compute: Callable[[], Any]) -> Any:
-    if not (stores := [store for store in (_QUICK_RUNS, _SLOW_RUNS) if key in store]):
+    if not (stores := [store for store in (_CHEAP, _COSTLY) if key in store]):
         began = time.process_time()
         try:
             result = compute()
         except FaultyLearner as fault:
             result = fault
-        stores = [_SLOW_RUNS if time.process_time() - began > SLOW else _QUICK_RUNS]
+        seconds, size = time.process_time() - began, sum(array.nbytes for array in _arrays(result))
+        stores = [_CHEAP if seconds < SECONDS_EACH + SECONDS_PER_BYTE * size else _COSTLY]
         stores[0][key] = result
     if isinstance(result := stores[0][key], FaultyLearner):
         raise result
