@@ -1,7 +1,7 @@
 """UCRL2-VTR (Wu, Zhou and Gu, Algorithm 1), with the Hoeffding and the Bernstein option.
 
 This is a reconstruction from a transcription of the paper's appendix; the main text was not available.
-docs/reference/learners.md gives the reason for each choice that the appendix leaves open:
+docs/findings/ucrl2-vtr.md gives the reason for each choice that the appendix leaves open:
 - The first episode is planned at t = 1. While w is constant the regression learns nothing, so then an episode
   ends when the time has doubled.
 - If the ellipsoid holds no valid kernel, the nearest valid one is used, with a warning.

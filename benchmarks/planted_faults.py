@@ -1,4 +1,4 @@
-"""Which claim catches which planted fault: `python benchmarks/planted_faults.py` prints the table of the docs."""
+"""Which claim catches which planted fault: `python benchmarks/planted_faults.py` prints them as a table."""
 
 from harness import FAULTS, edited, failing_rows, in_parallel
 

@@ -1,4 +1,4 @@
-"""`python benchmarks/speed.py`: every figure of speed, memory and accuracy in docs/reference/runs.md, from one run.
+"""`python benchmarks/speed.py`: every figure of speed, memory and accuracy in docs/benchmarks.md, from one run.
 
 The first run installs the peer in benchmarks/.peer. It exits with 1 if a figure misses its target.
 """
