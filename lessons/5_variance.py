@@ -144,7 +144,7 @@ for option, power, style, name in [("hoeffding", 1, "k--", "slope of D"), ("bern
     axes[2].loglog(diameters, height * diameters**power, style, linewidth=1, label=name)
 axes[2].set_xticks(diameters, diameters)
 axes[2].set_xticks([], minor=True)
-axes[2].yaxis.set(major_formatter="{x:g}", minor_formatter="{x:g}")
+axes[2].yaxis.set(major_locator=plt.LogLocator(subs=(1, 2, 5)), major_formatter="{x:g}", minor_formatter="")
 axes[2].set(title="The highest point of each curve", xlabel="diameter D", ylabel="c")
 axes[2].legend()
 plt.show()
@@ -170,10 +170,12 @@ for option, regret in unscaled.items():
     print(f"At the theory's radius, with D = {diameters[0]}, the regret of {NAMES[option]} is {regret:,.0f}.")
 
 # %% [markdown]
-# Without the padding the weights grow like D², which is what option 1 assumes, so nothing is gained. And at the
-# theory's radii option 2 loses about ten times as much as option 1 here, because its radius has much larger constants
-# and logarithms. So the weights improve how the regret grows with D, but they do not make option 2 the better learner
-# at every D.
+# Without the padding the weights grow like D², which is what option 1 assumes, so the gain is gone. Set `d = 3` at the
+# top, and you will see option 2's regret grow like D too.
+#
+# At the theory's radii, option 2 loses about ten times as much as option 1 here, because its radius has much larger
+# constants and logarithms. So the weights improve how the regret grows with D, but they do not make option 2 the better
+# learner at every D.
 #
 # ## Exercises
 #

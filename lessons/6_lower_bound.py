@@ -25,7 +25,7 @@ from lemmalab.algorithms.ucrl2_vtr import UCRL2VTR
 from lemmalab.runs import record_steps
 
 d = 3  # the dimension of the MDP below; try 2 to 6
-T = 2000  # the number of steps in each of its runs; try 200 to 20,000
+T = 2000  # the number of steps in each of its runs; try 200 to 10,000
 
 gaps, worst_gaps, worst_costs = np.geomspace(0.001, 0.4, 60), [], []
 figure, ax = plt.subplots(layout="constrained")
