@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from lemmalab.sweeps.cells import Cells
-from lemmalab.sweeps.contest import Standings
+from lemmalab.sweeps.contest import Entry, Setting, Standings
 from lemmalab.sweeps.fits import Fit, margin, measure_of, regrets
 from lemmalab.sweeps.points import Point
 from lemmalab.sweeps.tables import namer, setting_name
@@ -22,6 +22,8 @@ from lemmalab.sweeps.tables import namer, setting_name
 MAX_PANELS, MAX_LINES = 12, 10
 MARKERS = "osv^Dx+*<>p"
 STYLE: Any = {"svg.hashsalt": "lemmalab", "text.parse_math": False, "font.size": 9}  # a name may hold a $
+
+Styles = dict[str, dict[str, Any]]  # the colour and the marker of each entrant
 
 
 def regret_svg(cells: Cells) -> str:
@@ -69,34 +71,54 @@ def exponents_svg(cells: Cells, fits: Sequence[Fit]) -> str:
 
 
 def contest_svg(results: Standings) -> str:
-    """For each setting, the pseudo-regret beside the regret. On the hard instance, Theorem 5.5's bound is dashed."""
+    """For each setting, the pseudo-regret and the regret over time, and the entrants in the order of their results."""
     shown, name = dict(itertools.islice(results.items(), MAX_PANELS // 2)), setting_name(results)
-    labels = list(dict.fromkeys(entry.label for entries in shown.values() for entry in entries))
+    labels = dict.fromkeys(entry.label for entries in shown.values() for entry in entries)
+    styles = {
+        label: {"color": f"C{i}" if i < 10 else "black", "marker": MARKERS[i % len(MARKERS)], "markersize": 5}
+        for i, label in enumerate(labels)
+    }
     with matplotlib.rc_context(STYLE):
-        figure = Figure(figsize=(10, 3.3 * len(shown) + 1), layout="constrained")
-        figure.suptitle("Means over the seeds, with 95% bands")
-        for row, (setting, entries) in zip(figure.subplots(len(shown), 2, squeeze=False), shown.items(), strict=True):
-            (source, horizon), measures = setting, entries[0].cells[0].curves
-            for ax, measure in zip(row, ("pseudo_regret", "regret"), strict=True):
-                ax.set_visible(measure in measures)
-                for entry in entries if measure in measures else ():
-                    i, times, values = labels.index(entry.label), entry.cells[0].times, entry.curves(measure)
-                    mean, half, colour = values.mean(axis=0), margin(values), f"C{i % 10}" if i < 10 else "black"
-                    marks = {"marker": MARKERS[i % len(MARKERS)], "markevery": slice(-1, -4, -2), "markersize": 5}
-                    ax.plot(times, mean, color=colour, label=entry.label, linewidth=1.2, **marks)
-                    ax.fill_between(times, mean - half, mean + half, color=colour, alpha=0.12, linewidth=0)
-                if source.name == "hard" and not source.stored:
-                    t, sizes = np.linspace(0, horizon), source.arguments
-                    ax.plot(t, sizes["d"] * np.sqrt(sizes["D"] * t) / 2025, "k--", label="lower bound, d√(DT)/2025")
-                ax.set(
-                    xlabel=entries[0].point.player.engines.unit, ylabel=measure.replace("_", "-"), title=name(setting)
-                )
-                ax.grid(alpha=0.3)
-        handles = {line.get_label(): line for ax in figure.axes for line in ax.lines}
+        figure = Figure(figsize=(12, 3.3 * len(shown) + 1), layout="constrained")
+        figure.suptitle("Means over the seeds, with 95% intervals at the end of the runs")
+        for row, (setting, entries) in zip(figure.subplots(len(shown), 3, squeeze=False), shown.items(), strict=True):
+            for ax, measure in zip(row, ("pseudo_regret", "regret"), strict=False):
+                ax.set(title=name(setting), visible=measure in entries[0].cells[0].curves)
+                if ax.get_visible():
+                    _over_time(ax, setting, entries, measure, styles)
+            _ranking(row[-1], entries, styles)
+            row[-1].set_title(name(setting))
+        handles = {line.get_label(): line for ax in figure.axes for line in ax.lines if line.get_label() in labels}
         figure.legend(
-            list(handles.values()), list(map(str, handles)), loc="outside lower center", ncols=4, frameon=False
+            list(handles.values()), list(map(str, handles)), loc="outside lower center", ncols=6, frameon=False
         )
         return _svg(figure)
+
+
+def _over_time(ax: Axes, setting: Setting, entries: Sequence[Entry], measure: str, styles: Styles) -> None:
+    """On the hard instance, Theorem 5.5's bound is dashed."""
+    source, horizon = setting
+    for entry in entries:
+        times, mean = entry.cells[0].times, entry.curves(measure).mean(axis=0)
+        ax.plot(times, mean, label=entry.label, linewidth=1.2, markevery=slice(-1, -4, -2), **styles[entry.label])
+    if source.name == "hard" and not source.stored:
+        t, sizes = np.linspace(0, horizon), source.arguments
+        bound = ax.plot(t, sizes["d"] * np.sqrt(sizes["D"] * t) / 2025, "k--")
+        ax.legend(bound, ["lower bound, d√(DT)/2025"], loc="upper left", frameon=False)
+    ax.set(xlabel=entries[0].point.player.engines.unit, ylabel=measure.replace("_", "-"))
+    ax.grid(alpha=0.3)
+
+
+def _ranking(ax: Axes, entries: Sequence[Entry], styles: Styles) -> None:
+    """Curves that lie on top of each other each get a row here."""
+    measure = measure_of([cell for entry in entries for cell in entry.cells])
+    finals = {entry.label: entry.curves(measure)[:, -1] for entry in entries}
+    order = sorted(finals, key=lambda label: finals[label].mean())
+    for place, label in enumerate(order):
+        ax.errorbar(finals[label].mean(), place, xerr=margin(finals[label]), capsize=2, **styles[label])
+    ax.set_yticks(range(len(order)), order)
+    ax.set(xlabel=f"{measure.replace('_', '-')} at the end", ylim=(len(order) - 0.5, -0.5))
+    ax.grid(alpha=0.3)
 
 
 def _figure(panels: int, title: str) -> tuple[Figure, list[Axes]]:
