@@ -1,10 +1,9 @@
-"""`python benchmarks/studies.py`: the three tables of docs/findings/lsvi-ucb.md, in about two minutes."""
+"""`python benchmarks/studies.py`: the first two tables of docs/findings/lsvi-ucb.md, in about two minutes."""
 
 import math
 
 import numpy as np
 
-from lemmalab.algorithms.lsvi_ucb import LSVIUCB
 from lemmalab.mdp import families, optimal_q
 from lemmalab.report.terminal import columns
 from lemmalab.sweeps.fits import margin
@@ -48,36 +47,6 @@ def regret_against_zeta(K=300_000, beta=3.0):
         yield [f"{zeta:g}", *(mean([run.totals["regret"] / K for run in own], ".5f") for own in runs)]
 
 
-def regret_with_states(S, seed, *, K=2000, d=4, H=3, A=3, beta=3.0):
-    """A state's kind is its number modulo d. Action a draws mostly on factor kind + a, which leads to that kind.
-
-    The kernel is never formed. The regret is the sum of the gaps of the actions played.
-    """
-    rng, kinds = np.random.default_rng(seed), np.arange(S) % d
-    features = 0.7 * np.eye(d)[(kinds[:, None] + np.arange(A)) % d] + 0.3 * rng.dirichlet([0.5] * d, (S, A))
-    theta, states_of = np.linspace(0, 1, d), [np.flatnonzero(kinds == i) for i in range(d)]
-    Q, V = np.empty((H, S, A)), np.zeros(S)
-    for h in reversed(range(H)):
-        Q[h] = features @ (theta + [V[states].mean() for states in states_of])
-        V = Q[h].max(axis=1)
-    learner, regret = LSVIUCB(d=d, H=H, beta=beta), 0
-    for _ in range(K):
-        learner.plan()
-        s = rng.integers(S)
-        for h in range(H):
-            phi = features[s, a := learner.act(h, features[s])]
-            regret += Q[h, s].max() - Q[h, s, a]
-            s = rng.choice(states_of[min(phi.cumsum().searchsorted(rng.random()), d - 1)])
-            learner.observe(h, phi, phi @ theta, features[s])
-    return regret
-
-
-def regret_against_states():
-    yield ["S", "regret"]
-    for S in (10, 100, 1000, 10_000):
-        yield [f"{S:,}", mean([regret_with_states(S, seed) for seed in range(6)], ".1f")]
-
-
 if __name__ == "__main__":
-    for study in (price_of_the_constant, regret_against_zeta, regret_against_states):
+    for study in (price_of_the_constant, regret_against_zeta):
         print(study.__name__.replace("_", " "), *columns(list(study())), "", sep="\n", flush=True)

@@ -90,10 +90,11 @@ def test_an_unknown_id_leads_to_its_file_or_to_the_claim_at_that_place(project):
         ("", "horizon = 10", "`horizon` stands below [[model]]"),
         ("horizon = 10\nseeds = [1, 2]", "", "seeds: [1, 2] must be one whole number"),
         ("horizon = 10", "d = four", "Words go in quotes"),
+        ("horizon\N{NO-BREAK SPACE}= 10", "", "It has a no-break space"),
     ],
 )
 def test_a_mistake_in_a_sweep(project, top, bottom, message):
-    Path("s.toml").write_text(f'{top}\n[[learner]]\nname = "lsvi-ucb"\n[[model]]\nname = "simplex"\n{bottom}')
+    Path("s.toml").write_text(f'{top}\n[[learner]]\nname = "lsvi-ucb"\n[[model]]\nname = "simplex"\n{bottom}', "utf-8")
     assert message in said("sweep", "s.toml")
 
 
@@ -113,3 +114,23 @@ def test_a_copy_of_a_learner_runs_as_the_shipped_one_and_replaces_no_file(projec
     assert copy["regrets"] == shipped["regrets"]
     assert "mine.py exists already" in said("copy", "lsvi-ucb")
     assert "Did you mean lsvi-ucb?" in said("copy", "lsvi", "other.py")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("// a\n{}", "at line 1 ('// a'). JSON has no comments"),
+        ('{"a": 1,\n}', "no comma before"),
+        (" ", "empty"),
+    ],
+)
+def test_a_file_that_is_not_json_is_told_why(project, text, message):
+    Path("case.json").write_text(text)
+    assert message in said("eval", "case.json")
+
+
+def test_a_report_with_a_figure_that_is_no_number_is_refused(project):
+    report = json.loads((Path(__file__).parent / "released/format-1/report.json").read_bytes())
+    report["results"][0]["tightness"] = float("nan")
+    Path("report.json").write_text(json.dumps(report))
+    assert "report.json: has a figure that cannot be compared" in said("diff", "report.json", "report.json")

@@ -83,6 +83,11 @@ def read_json(path: Path, *, newest: int) -> object:
         raise InputError("is nested too deeply; an array has at most 64 levels") from None
     except InputError:
         raise
+    except json.JSONDecodeError as error:
+        line = "".join(error.doc.split("\n")[error.lineno - 1 : error.lineno]).strip()
+        rule = "JSON has no comments, puts words in double quotes, and has no comma before a closing bracket"
+        why = f"{error.msg}, at line {error.lineno} ({reprlib.repr(line)}). {rule}"
+        raise InputError(f"is not JSON: {why if error.doc.strip() else 'it is empty'}") from None
     except ValueError as error:
         raise InputError(f"is not JSON: {str(error).partition('; use sys')[0]}") from None
     check_format(data, newest=newest)

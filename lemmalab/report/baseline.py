@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, FiniteFloat
+from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from lemmalab.claims.discovery import files_with_ids
 from lemmalab.claims.instances import read_json
 from lemmalab.claims.places import path_of, place_of
 from lemmalab.claims.result import Compared, Move, Result
 from lemmalab.errors import InputError, about
-from lemmalab.fields import AnyCase, validated
+from lemmalab.fields import AnyCase, causes, validated
 from lemmalab.report import before_after, wording
 from lemmalab.report.record import Record, Scope
 
@@ -102,7 +102,10 @@ def read_baseline(path: Path) -> Baseline:
         if isinstance(data, dict) and "results" in data:
             if (record := validated(Record, data)).partial:
                 raise InputError("is partial: its run stopped early, so rows are missing. Run it again to the end")
-            return baseline_of([record])
+            try:
+                return baseline_of([record])
+            except ValidationError as error:
+                raise InputError(f"has a figure that cannot be compared: {causes(error)}") from None
         if not (isinstance(data, dict) and "rows" in data):
             raise InputError("must be a report.json, or a file that `lemmalab baseline` wrote")
         return validated(Baseline, data)

@@ -157,15 +157,17 @@ def _ordering(table: dict[str, Any], entrants: Collection[str]) -> Ordering:
 
 def _toml(content: bytes) -> dict[str, Any]:
     try:
-        return tomllib.loads(io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read())
+        text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
+        return tomllib.loads(text)
     except UnicodeDecodeError:
         raise InputError("is not UTF-8 text; save it as UTF-8") from None
     except RecursionError:
         raise InputError("is nested too deeply; a value is a number, a word or one list of them") from None
     except ValueError as error:
-        raise InputError(
-            f'is not TOML: {error}. Words go in quotes, and a line reads like beta = [2, "theory"]'
-        ) from None
+        hint = 'Words go in quotes, as in name = "simplex"'
+        if "\N{NO-BREAK SPACE}" in text:  # it comes with text that is pasted from a page, and cannot be seen
+            hint = "It has a no-break space; type an ordinary one in its place"
+        raise InputError(f"is not TOML: {error}. {hint}") from None
 
 
 def _size(table: dict[str, Any]) -> int:
