@@ -140,7 +140,8 @@ def _execute(words, folder, home):
     os.environ.update(HOME=str(home), COLUMNS="110", PYTEST_ADDOPTS="-W ignore::pytest.PytestAssertRewriteWarning")
     os.environ.update(MPLBACKEND="agg")
     warnings.filterwarnings("ignore", "FigureCanvasAgg is non-interactive")
-    os.environ.pop("CI", None)  # pytest words its summary differently there
+    for name in ("CI", "BUILD_NUMBER", "FORCE_COLOR", "PY_COLORS"):  # these change what pytest prints
+        os.environ.pop(name, None)
     output = os.open(home / "output", os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
     for stream in (sys.stdout, sys.stderr):
         os.dup2(output, stream.fileno())
