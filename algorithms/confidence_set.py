@@ -16,6 +16,7 @@ LONGEST_AXIS = 100  # the solver's error grows with the axes, and must not pass 
 REMEMBERED = 20_000  # directions, with their solutions
 MANY_FACES = 1024  # beyond this, a cone program gets only the faces that turn out to matter
 BLOCK = 10**6  # pairs of a point and a face that are tested at once
+CAREFUL_STEP = 0.8  # of the way to the boundary, once the solver has stalled with its usual 0.99
 
 
 class PlanningError(RuntimeError):
@@ -217,6 +218,11 @@ def _program(P: Array, q: Array, A: Array, b: Array, cones: list[Any]) -> Any:
 
 def _solution(solver: Any) -> Array:
     solution = solver.solve()
+    if solution.status == clarabel.SolverStatus.InsufficientProgress:  # as it may be where a whole face is optimal
+        settings = solver.get_settings()
+        settings.max_step_fraction = CAREFUL_STEP
+        solver.update(settings=settings)
+        solution = solver.solve()
     if solution.status not in (clarabel.SolverStatus.Solved, clarabel.SolverStatus.AlmostSolved):
         raise PlanningError(f"the cone solver stopped with status {solution.status}")
     return np.array(solution.x)

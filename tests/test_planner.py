@@ -96,6 +96,29 @@ def test_the_inner_maximum_agrees_with_the_harnesss_cone_program():
             assert (theta - center) @ gram @ (theta - center) <= radius**2 * (1 + 1e-6)
 
 
+def test_a_solver_that_stalls_along_a_face_tries_again_with_shorter_steps():
+    """From a run of 1e12 steps. The direction is a face's normal, and the ball is far wider than the faces."""
+    normals = np.array(
+        [
+            [6.81009180e-05, 3.29710666e-06, 7.55474467e-01, 6.55178087e-01],
+            [-1.31264834e-04, -3.64930590e-05, -9.51113772e-01, 3.08840693e-01],
+            [-1.20167407e-04, -4.00571133e-05, -9.00705995e-01, 4.34429159e-01],
+            [2.25447109e-04, 2.52531315e-05, -1.09847272e-01, 9.93948452e-01],
+        ]
+    )
+    offsets = [0.53278587, 0.5785586, 0.91652167, 6.76676639, 4.50268626, 1.73912006, 1.45959709, 1.62014934]
+    A = np.vstack([normals, -normals[::-1], np.zeros(4), np.eye(4)])
+    cones = [clarabel.NonnegativeConeT(8), clarabel.SecondOrderConeT(5)]
+
+    def program(reach):
+        return confidence_set._program(np.zeros((4, 4)), normals[3], A, np.array([*offsets, reach, 0, 0, 0, 0]), cones)
+
+    reaches = np.linspace(1000, 1200, 300)
+    assert clarabel.SolverStatus.InsufficientProgress in [program(reach).solve().status for reach in reaches]
+    best = np.array([-normals[3] @ confidence_set._solution(program(reach)) for reach in reaches])
+    assert np.abs(np.diff(best, 2)).max() < 1e-5  # the maximum is smooth in the reach
+
+
 def test_a_solver_failure_is_raised(monkeypatch):
     failed = types.SimpleNamespace(status=clarabel.SolverStatus.NumericalError, x=[0.0])
     monkeypatch.setattr(confidence_set, "_program", lambda *_: types.SimpleNamespace(solve=lambda: failed))

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from support import STAY_OR_SWITCH, built_in, known_mdp, lemmalab
 
-from lemmalab import CannotJudge, InputError, mdp
+from lemmalab import CannotJudge, InputError, maths, mdp
 from lemmalab.algorithms.ucrl2_vtr import UCRL2VTR
 from lemmalab.claims.measurement import compare
 from lemmalab.evidence.judge import judge
@@ -165,6 +165,18 @@ def test_a_run_stops_before_rounding_can_decide_it():
     model = mdp.MixtureMDP(features @ turn, np.array([1, 0]) @ turn, [[0, 0], [1, 1]])
     with pytest.raises(CannotJudge, match="condition number"):
         long_run_of_option_2(under_test(), model, 10**12)
+
+
+def test_a_run_that_leaps_allow_can_be_rebuilt():
+    """One direction is never seen, so the condition number passes the 1e10 at which `maths.inverse_norm` refuses."""
+    turn = np.array([[0.6, 0.8], [-0.8, 0.6]])
+    features = np.pad(stay_or_switch(1, 0).features, [(0, 0)] * 3 + [(0, 1)])
+    model = mdp.MixtureMDP(features @ turn, np.array([1, 0]) @ turn, [[0, 0], [1, 1]])
+    run = long_run_of_option_2(under_test(), model, 10**12, eta=1.0)
+    with pytest.raises(ArithmeticError, match="ill-conditioned"):
+        maths.inverse_norm(run.features, run.rebuilt.grams)
+    assert run.weights == pytest.approx(run.offered("variance.weight"), rel=1e-2)
+    assert 0 < run.tally("potential") < 4 * np.log(run.T)
 
 
 def test_sizes_beyond_the_limits_are_refused():

@@ -118,9 +118,9 @@ def record_leaps(
 
 def _policy(learner: Any, model: MixtureMDP, state: int, samples: int) -> Array:
     """(S, A). The current state is asked about first, as it would be in a run without leaps."""
-    policy = np.zeros((model.S, model.A))
+    policy, act = np.zeros((model.S, model.A)), learner.act
     for s in [*range(state, model.S), *range(state)] * samples:
-        policy[s, checked_action(learner.act(s), model.A)] += 1 / samples
+        policy[s, checked_action(act(s), model.A)] += 1 / samples
     return policy
 
 

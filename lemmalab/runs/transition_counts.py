@@ -8,7 +8,7 @@ are of each pair of ends, and to halve them all at once, down to single steps. T
 import numpy as np
 
 from lemmalab.maths import Array, Indices
-from lemmalab.runs.environment import draw_state
+from lemmalab.runs.environment import next_state
 
 
 class Distributions:
@@ -32,6 +32,7 @@ class Chain:
 
     def __init__(self, P: Array) -> None:
         self._powers, self._visits, self._midpoints = [P], [np.eye(len(P))], list[Distributions]()
+        self._cumulative = list[list[list[float]]]()  # the distribution function of a stretch's end, by its start
 
     def visits(self, start: int, level: int) -> Array:
         """The expected number of steps that are taken from each state, among the first 2 ** level."""
@@ -47,13 +48,14 @@ class Chain:
         top, state = steps.bit_length() - 1, start
         self.visits(start, top)
         self._midpoints += [Distributions(P[:, None] * P.T) for P in self._powers[len(self._midpoints) : top]]
+        self._cumulative += [P.cumsum(axis=1).tolist() for P in self._powers[len(self._cumulative) : top + 1]]
         stretches = np.zeros(self._powers[0].shape, dtype=np.int64)
         for level in range(top, -1, -1):
             if level < top:
                 by_midpoint = self._midpoints[level].split(stretches, rng)  # by a, b and m
                 stretches = by_midpoint.sum(axis=1) + by_midpoint.sum(axis=0).T
             if steps >> level & 1:
-                end = draw_state(self._powers[level][state], rng)
+                end = next_state(self._cumulative[level][state], rng.random())
                 stretches[state, end] += 1
                 state = end
         return stretches, state

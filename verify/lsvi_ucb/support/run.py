@@ -18,15 +18,11 @@ from lemmalab.maths import Array, Indices, Value, in_floats, inverse_norm, maxim
 from lemmalab.mdp import LinearMDP, optimal_q
 from lemmalab.runs import Checkpoints, Plans
 
+from ...support.quantities import inverse_norm_in_floats
 from .counts import Counts
 from .radius import Radius
 
 BLOCK = 10**7  # numbers: widths are solved for about this many at a time
-
-
-def inverse_norm_in_floats(x: Array, Lambda: Array) -> Array:
-    """`inverse_norm` refuses a condition number beyond 1e10, and that of a long run may reach its K."""
-    return np.asarray(np.linalg.norm(solve(np.linalg.cholesky(Lambda), x), axis=-1))
 
 
 def widths(features: Array, Lambda: Array, norm: Callable[[Array, Array], Value] = inverse_norm) -> Array:

@@ -17,7 +17,8 @@ def _posteriors(d: int, depth: int) -> tuple[Array, Indices, Indices]:
     """All that `depth` tosses can lead to, nearest first: counts that give each, its successors, and each layer's end.
 
     A toss is an action and an outcome. A posterior's key is its counts, as digits. For d = 2 the same outcome of the
-    two actions cancels, so the digits are differences.
+    two actions cancels, so the digits are differences. The successors are by action, outcome and posterior: NumPy
+    takes the best of a few long rows many times faster than that of many short ones.
     """
     tosses, base = 2**d, 2 * depth + 3
     moves = np.array([1, base, -1, -base]) if d == 2 else base ** np.arange(tosses)
@@ -30,7 +31,7 @@ def _posteriors(d: int, depth: int) -> tuple[Array, Indices, Indices]:
     every, ends = np.concatenate(keys), np.cumsum([len(layer) for layer in keys])
     order = every.argsort()
     successors = order[np.searchsorted(every, np.concatenate(keys[:-1])[:, None] + moves, sorter=order)]
-    return np.concatenate(counts[:-1]), successors.reshape(-1, tosses // 2, 2), ends
+    return np.concatenate(counts[:-1]), successors.T.reshape(tosses // 2, 2, -1).copy(), ends
 
 
 def bayes_regret(d: int, delta: float, gap: float, steps: int) -> float:
@@ -44,12 +45,12 @@ def bayes_regret(d: int, delta: float, gap: float, steps: int) -> float:
     corners = np.array(list(itertools.product((-1, 1), repeat=d - 1)))
     rise = delta + gap * corners @ corners.T / (d - 1)  # by action and θ
     likelihoods = np.stack([1 - rise, rise], axis=1).reshape(2**d, -1)  # by toss and θ
-    evidence = counts[: ends[max(steps - 2, 0)]] @ np.log(likelihoods)  # by posterior and θ
-    weights = np.exp(evidence - evidence.max(axis=1, keepdims=True))
-    chances = weights / weights.sum(axis=1, keepdims=True) @ rise.T  # to rise, by posterior and action
+    evidence = np.log(likelihoods).T @ counts[: ends[max(steps - 2, 0)]].T  # by θ and posterior
+    weights = np.exp(evidence - evidence.max(axis=0))
+    chances = rise @ (weights / weights.sum(axis=0))  # to rise, by action and posterior
 
     poor, good = np.zeros(ends[steps - 1]), np.ones(ends[steps - 1])  # the reward to come, from each state
     for n in ends[: steps - 1][::-1]:
-        stay, up = poor[successors[:n, :, 0]], good[successors[:n, :, 1]]
-        poor, good = (stay + chances[:n] * (up - stay)).max(axis=1), 1 + good[:n] + delta * (poor[:n] - good[:n])
+        stay, up = poor.take(successors[:, 0, :n]), good.take(successors[:, 1, :n])
+        poor, good = (stay + chances[:, :n] * (up - stay)).max(axis=0), 1 + good[:n] + delta * (poor[:n] - good[:n])
     return float(steps * (delta + gap) / (2 * delta + gap) - poor[0])

@@ -8,7 +8,7 @@ import clarabel
 import numpy as np
 from scipy import linalg, sparse
 
-from lemmalab import InputError
+from lemmalab import InputError, shared
 from lemmalab.maths import Array, Value, is_rigorous, maximum, minimum, needs_floats, sqrt
 
 NEGLIGIBLE = 1e-8  # a slope this small, relative to the features, is rounding
@@ -20,6 +20,18 @@ def inner_maximum(features: Array, center: Array, gram: Array, radius: float) ->
     return method(features, center, gram, radius)
 
 
+@shared
+def _valid_kernels(features: Array) -> tuple[Array, Array, Array]:
+    """Rows sum to 1 on θ = origin + hull @ y. Also the features of those probabilities that vary with y."""
+    d = features.shape[-1]
+    masses = np.unique(features.sum(axis=2).reshape(-1, d), axis=0)
+    origin = np.linalg.lstsq(masses, np.ones(len(masses)), rcond=NEGLIGIBLE)[0]
+    hull = linalg.null_space(np.linalg.qr(masses, mode="r"), rcond=NEGLIGIBLE)
+    entries = np.unique(features.reshape(-1, d), axis=0)
+    varies = np.linalg.norm(entries @ hull, axis=1) > NEGLIGIBLE * np.abs(entries).max()
+    return np.asarray(origin, dtype=float), hull, entries[varies]
+
+
 class ByConeProgram:
     """In floats, for any model.
 
@@ -28,10 +40,7 @@ class ByConeProgram:
     """
 
     def __init__(self, features: Array, center: Array, gram: Array, radius: float) -> None:
-        d = len(center)
-        masses = np.unique(features.sum(axis=2).reshape(-1, d), axis=0)
-        origin = np.linalg.lstsq(masses, np.ones(len(masses)), rcond=NEGLIGIBLE)[0]
-        hull = linalg.null_space(np.linalg.qr(masses, mode="r"), rcond=NEGLIGIBLE)
+        origin, hull, entries = _valid_kernels(features)
         root = np.linalg.cholesky(gram).T / radius
         left, stiffness, right = np.linalg.svd(root @ hull, full_matrices=False)
         directions = hull @ right.T
@@ -43,8 +52,6 @@ class ByConeProgram:
         lengths = np.minimum(semi_axes, 1)
         self.axes, self.stretch = directions * lengths, semi_axes / lengths
 
-        entries = np.unique(features.reshape(-1, d), axis=0)
-        entries = entries[np.linalg.norm(entries @ hull, axis=1) > NEGLIGIBLE * np.abs(entries).max()]
         slopes, heights = entries @ self.axes, entries @ self.middle  # the probabilities are heights + slopes @ y
         can_bind = heights < np.linalg.norm(slopes * self.stretch, axis=1)
         sizes = np.linalg.norm(slopes[can_bind], axis=1)

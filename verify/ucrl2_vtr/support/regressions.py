@@ -1,9 +1,12 @@
 """What Algorithm 1 should compute from a raw history: both regressions, and option 2's weights."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from lemmalab.maths import Array, Indices, Value, inverse_norm, maximum, minimum, solve
 
+from ...support.quantities import inverse_norm_in_floats
 from .planning import Ellipsoid
 from .radii import Radii
 
@@ -26,7 +29,7 @@ class Regressions:
         x, variance = w @ self.phi[state, action], []
         if self.radii.option == "bernstein":
             z = w**2 @ self.phi[state, action]
-            variance = list(self._variance(x, z))
+            variance = list(self._variance(x, z, inverse_norm))
             weight = variance[2] if weight is None else weight
             self.Sigma_2, self.b_2 = self.Sigma_2 + np.outer(z, z), self.b_2 + z * w[next_state] ** 2
         weighted = x if weight is None else x / weight
@@ -40,7 +43,7 @@ class Regressions:
         x, variances = w @ phi, np.empty((len(counts), 0))
         if self.radii.option == "bernstein":
             z = w**2 @ phi
-            variances = np.transpose(self._variance(x, z))
+            variances = np.transpose(self._variance(x, z, inverse_norm_in_floats))
             weights = variances[:, 2] if weights is None else weights
             self.Sigma_2, self.b_2 = self.Sigma_2 + z.T * counts @ z, self.b_2 + z.T * counts @ y**2
         weighted = x.T * (counts if weights is None else counts / weights)
@@ -48,15 +51,15 @@ class Regressions:
         self.t += int(counts.sum())
         return variances
 
-    def _variance(self, x: Array, z: Array) -> tuple[Value, Value, Value]:
+    def _variance(self, x: Array, z: Array, width: Callable[[Array, Array], Value]) -> tuple[Value, Value, Value]:
         radii, D = self.radii, self.radii.D
         cap = D**2 / 4
         mean, second = x @ solve(self.Sigma, self.b), z @ solve(self.Sigma_2, self.b_2)
         if not radii.as_printed:
             mean, second = maximum(mean, self.lowest_mean * D), maximum(second, 0)
         estimate = minimum(second, cap) - minimum(mean, D / 2) ** 2
-        offset = minimum(cap, radii.beta_tilde(self.t) * inverse_norm(z, self.Sigma_2))
-        offset += minimum(cap, D * radii.beta_check(self.t) * inverse_norm(x, self.Sigma))
+        offset = minimum(cap, radii.beta_tilde(self.t) * width(z, self.Sigma_2))
+        offset += minimum(cap, D * radii.beta_check(self.t) * width(x, self.Sigma))
         return estimate, offset, maximum(D**2 / radii.d, estimate + offset)
 
     def ellipsoid(self) -> Ellipsoid:

@@ -12,6 +12,7 @@ from lemmalab import CannotJudge, InputError
 from lemmalab.maths import Array, Indices, Value, inverse_norm, largest, minimum, needs_floats, solve
 from lemmalab.mdp import MixtureMDP, gain_and_gaps
 
+from ...support.quantities import inverse_norm_in_floats
 from .bounds import Sizes
 from .departures import Departures
 from .learner_arguments import Setting
@@ -364,7 +365,8 @@ class Run:
     @cached_property
     def widths(self) -> Array:
         """(n,): ‖φ_{w_k}(s_t, a_t)‖ in the norm of the rebuilt Σ̂_t⁻¹."""
-        return np.asarray(inverse_norm(self.features, self.rebuilt.grams))
+        width = inverse_norm if self.leaps is None else inverse_norm_in_floats
+        return np.asarray(width(self.features, self.rebuilt.grams))
 
 
 def worst_loss(model: MixtureMDP) -> float:
