@@ -6,12 +6,12 @@ The function is cloned with other globals, and so are the helpers of its project
 import builtins
 import inspect
 import numbers
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache, partial
 from pathlib import Path
-from types import CellType, FunctionType, ModuleType
+from types import CellType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,8 @@ LIBRARIES = ("math", "numpy", "scipy", "random", "secrets", "statistics", "lemma
 
 class Interposer:
     """It sees every use of a library, under a name such as `scipy.stats.norm.sf`. This one changes nothing."""
+
+    builtins: Mapping[str, Any] = MappingProxyType({})  # in place of Python's own
 
     def value(self, name: str, value: Any) -> Any:
         """Anything of a library's that is not a module or a function: a constant, a class or a random generator."""
@@ -59,9 +61,9 @@ class _Cloner:
     def translated(self, value: Any, name: str = "") -> Any:
         if isinstance(value, partial):
             return partial(self.translated(value.func), *value.args, **value.keywords)
-        if isinstance(value, FunctionType) and _is_of_a_project(value.__code__.co_filename):
+        if isinstance(value, FunctionType) and is_of_a_project(value.__code__.co_filename):
             return self._clone(value)
-        if isinstance(value, ModuleType) and _is_of_a_project(str(vars(value).get("__file__"))):
+        if isinstance(value, ModuleType) and is_of_a_project(str(vars(value).get("__file__"))):
             return _Watched(self, "", value)
         if not (name := name or _name_in_a_library(value)):
             return value
@@ -92,7 +94,7 @@ class _Globals(dict[str, Any]):
             return cloner.translated(builtins.__import__(*args, **kwargs))
 
         about = {name: original.get(name) for name in ("__name__", "__package__", "__spec__")}
-        super().__init__(about, __builtins__=vars(builtins) | {"__import__": load})
+        super().__init__(about, __builtins__={**vars(builtins), **cloner.interposer.builtins, "__import__": load})
         self._cloner, self._original = cloner, original
 
     def __missing__(self, name: str) -> Any:
@@ -110,7 +112,10 @@ class _Watched:
         value = getattr(self._target, attribute)
         if attribute.startswith("__"):
             return value
-        return self._cloner.translated(value, self._name and f"{self._name}.{attribute}")
+        translated = self._cloner.translated(value, self._name and f"{self._name}.{attribute}")
+        if isinstance(translated, _Watched):  # so that the next use finds it at once
+            vars(self)[attribute] = translated
+        return translated
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         result = self._cloner.interposer.call(self._name, self._target, *args, **kwargs)
@@ -118,7 +123,7 @@ class _Watched:
 
 
 @lru_cache(maxsize=1024)
-def _is_of_a_project(file: str) -> bool:
+def is_of_a_project(file: str) -> bool:
     """As opposed to Python's, a library's or the harness's. The built-in claims count as a project."""
     path, harness = Path(file), Path(__file__).parents[1]
     if path.is_relative_to(harness):

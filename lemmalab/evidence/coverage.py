@@ -51,7 +51,22 @@ def edges(sources: Sequence[Drawn], cases: Sequence[Case], tightest: Case | None
     return found
 
 
-def _sizes(sources: Sequence[Drawn], cases: Sequence[Case]) -> dict[str, list[int]]:
+def sizes_not_reached(source: Drawn, cases: Sequence[Case]) -> list[str]:
+    """The values of a named size that were drawn, but at which no case met the hypotheses."""
+    reached, missed = _sizes([source], cases, ("holds", "violated", "trivial")), _sizes([source], cases, ("unmet",))
+    named = {size for space in source.inputs.values() if isinstance(space, Space) for size in space.sizes}
+    remarks = []
+    for size, seen in reached.items():
+        never = sorted(set(missed.get(size, ())) - set(seen))
+        if size not in named:  # too many for each to be drawn often
+            if never and never[-1] > 2 * max(seen):
+                remarks.append(f"no case with {size} above {max(seen)} met the hypotheses")
+        elif never:
+            remarks.append(f"no case with {size} = {' or '.join(map(str, never))} met the hypotheses")
+    return remarks
+
+
+def _sizes(sources: Sequence[Drawn], cases: Sequence[Case], statuses: Sequence[str] = ("holds", "violated")) -> dict[str, list[int]]:
     """The values taken by each named size, and by the length of each sequence."""
     spaces = {name: space for source in sources for name, space in source.inputs.items() if isinstance(space, Space)}
 
@@ -62,7 +77,7 @@ def _sizes(sources: Sequence[Drawn], cases: Sequence[Case]) -> dict[str, list[in
                     yield size or f"the length of {name}", n
 
     seen: dict[str, list[int]] = {}
-    for size, n in (pair for case in cases if case.status in ("holds", "violated") for pair in of(case)):
+    for size, n in (pair for case in cases if case.status in statuses for pair in of(case)):
         seen.setdefault(size, []).append(n)
     return dict(sorted(seen.items()))
 

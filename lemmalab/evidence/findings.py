@@ -29,6 +29,7 @@ class Findings:
     shrink: Callable[[str], list[Case]] | None = None
     is_exhaustive: bool = False  # it has every case of the claim's spaces
     starved: str = ""  # why its cases are too few to count as evidence
+    remarks: Sequence[str] = ()  # on what the search did not cover
 
     @property
     def refutes_at(self) -> int:
@@ -77,12 +78,15 @@ def settled(cases: Sequence[Case], recheck: Recheck) -> list[Case]:
     for status in ("violated", "undecided"):
         cases = _until_one_stands(cases, status, recheck)
     limit = recheck.enclose.operations + OPERATIONS_ON_DOUBTS
+    is_refuted = any(case.status == "violated" and is_certified(case) for case in cases)
     zeros = [i for i, case in enumerate(cases) if case.outcome.lhs == case.outcome.rhs == 0]
     underflows = set(zeros[:: len(zeros) // UNDERFLOWS + 1])  # as both sides may be
     for i in sorted(range(len(cases)), key=lambda i: (not cases[i].crossed, -(cases[i].reach or 0))):
         if recheck.claim.run or recheck.enclose.operations > limit:
             break
         if (cases[i].doubtful or i in underflows) and cases[i].status in ("holds", "trivial"):
+            if not cases[i].crossed and (is_refuted or recheck.clock.is_late()):
+                break
             cases[i] = recheck(cases[i])
             if cases[i].status == "violated" and not is_certified(cases[i]):
                 limit -= OPERATIONS_ON_DOUBTS // 20  # the tests for noise are slow, and it is refuted already
@@ -96,7 +100,7 @@ def _until_one_stands(cases: Sequence[Case], status: str, recheck: Recheck) -> l
             cases[i] = recheck(cases[i])
             if cases[i].status == status:
                 standing += 1
-                if status != "violated" or standing >= UNCERTIFIED or is_certified(cases[i]):
+                if status != "violated" or standing >= UNCERTIFIED or is_certified(cases[i]) or recheck.clock.is_late(0.5):
                     break
     return cases
 

@@ -5,12 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
+from hypothesis.strategies import SearchStrategy
+
 from lemmalab.claims.cases import FEWEST_CASES, Cases, Drawn, Example, Family, Sample, Search, drawn_among, has_a_rate
 from lemmalab.claims.claim import Claim
 from lemmalab.claims.instances import witnesses
 from lemmalab.claims.result import Member, Outcome
 from lemmalab.evidence.case import Case, evaluate, failed_case, repeats, try_case
 from lemmalab.evidence.certify.recheck import Recheck
+from lemmalab.evidence.clock import Clock
+from lemmalab.evidence.coverage import sizes_not_reached
 from lemmalab.evidence.findings import Findings, count, settled, tightest_of
 from lemmalab.evidence.rates import Runs, rate_test
 from lemmalab.evidence.search.drawing import every_case
@@ -19,22 +23,24 @@ from lemmalab.evidence.search.polish import polish, polished
 
 SAVED = "saved witnesses"
 EVERY_CASE = "every case"
+DRAWING = 1 / 3  # the share of the time budget for the draws, if more is to follow
 LOST = 20  # draws for each one that is judged, at which a search with few cases has seen too little
 
 
 @dataclass(frozen=True)
 class Budget:
-    starts: int  # of the polish
-    probes: float  # its evaluations, as a share of those that the source asks for
+    probes: float  # the evaluations of the polish, as a share of those that the source asks for
     runs: float  # likewise: to hunt for the worst instance of a claim with a failure rate, and as many to confirm it
+    seconds: float  # the time budget of a search, unless the user sets one
+    grows: bool = True  # whether sizes that were left open may
     rechecks_runs: bool = True  # whether the tightest run of a learner is evaluated again, like a violating one
     rechecks_clear_passes: bool = True  # the same for any case that holds beyond doubt in floats
 
 
 BUDGETS = {
-    "quick": Budget(starts=4, probes=0.1, runs=0.03, rechecks_runs=False),
-    "default": Budget(starts=12, probes=1, runs=0.2),
-    "deep": Budget(starts=48, probes=5, runs=1.5),
+    "quick": Budget(probes=0.1, runs=0.03, seconds=20, rechecks_runs=False),
+    "default": Budget(probes=1, runs=0.2, seconds=60),
+    "deep": Budget(probes=5, runs=1.5, seconds=600),
 }
 
 
@@ -59,24 +65,40 @@ def _evaluations(source: Drawn, share: float) -> int:
     return int(round(source.evaluations * share, 6)) if isinstance(source, Search) else 0
 
 
+def _recheck(claim: Claim, source: Drawn, budget: Budget) -> Recheck:
+    """With the clock of this search. Runs of a learner have their own limits, so they get a budget only if asked."""
+    is_timed = isinstance(source, Search) and not (claim.run or source.derive)
+    effort = max(1, source.evaluations / Search.evaluations) if isinstance(source, Search) else 1
+    clock = Clock(claim.id, default_seconds=budget.seconds * effort * is_timed)
+    passes = {"passing_runs": budget.rechecks_runs, "clear_passes": budget.rechecks_clear_passes}
+    return Recheck(claim, source.inputs, clock=clock, **passes)
+
+
 def _always(claim: Claim, source: Drawn, draws: int, budget: Budget, seed: int) -> list[Findings]:
-    recheck = Recheck(
-        claim, source.inputs, passing_runs=budget.rechecks_runs, clear_passes=budget.rechecks_clear_passes
-    )
-    exploration = Exploration(claim, source, cases=draws, seed=seed)
-    drawn = replace(found(source.name, exploration.explore(), recheck, source), shrink=exploration.shrink)
-    findings, rated, climbed = [drawn], [case for case in drawn.cases if case.reach is not None], 0
-    if (probes := _evaluations(source, budget.probes)) and all(repeats(claim, case) for case in rated[:1] + rated[-2:]):
-        ends, probes, climbed = polish(claim, source, drawn.cases, starts=budget.starts, probes=probes, seed=seed)
+    recheck, probes = _recheck(claim, source, budget), _evaluations(source, budget.probes)
+    clock, is_movable = recheck.clock, not any(isinstance(given, SearchStrategy) for given in source.inputs.values())
+    steers = isinstance(source, Search) and not (probes and is_movable)
+    exploration = Exploration(claim, source, cases=draws, seed=seed, clock=clock, steers=steers)
+    explored = exploration.explore(share=DRAWING if probes else 1)
+    drawn = replace(found(source.name, explored, recheck, source), shrink=exploration.shrink)
+    findings, rated = [drawn], [case for case in drawn.cases if case.reach is not None]
+    if probes and all(repeats(claim, case) for case in rated[:1] + rated[-2:]):
+        climbed = polish(
+            claim, source, drawn.cases, probes=probes, seed=seed, clock=clock, confirm=recheck, grows=budget.grows
+        )
         # The polish seeks out whatever noise there is, so noise that only it met says nothing about the claim.
         # Rechecking stops at the first case that stands, which may be one of these, so `found` takes it up again.
-        if ends := [case for case in settled(ends, recheck) if not case.outcome.noisy]:
-            findings.append(found(polished(source), ends, recheck, source))
-            findings[-1].evidence.probes = probes
+        if ends := [case for case in settled(climbed.cases, recheck) if not case.outcome.noisy]:
+            findings.append(replace(found(polished(source), ends, recheck, source), remarks=climbed.remarks))
+            findings[-1].evidence.probes = climbed.probes
+    findings[0] = replace(drawn, remarks=[*sizes_not_reached(source, [case for own in findings for case in own.cases]), *clock.remarks])
 
     judged, unmet = drawn.evidence.cases, drawn.evidence.unmet
-    lost = exploration.abandoned + unmet
-    if judged + climbed >= FEWEST_CASES or lost < max(LOST * judged, FEWEST_CASES):
+    lost, in_all = exploration.abandoned + unmet, sum(own.evidence.cases for own in findings)
+    if clock.ran_out and in_all < FEWEST_CASES:
+        cause = f"only {in_all} cases were judged within the time budget of {clock.seconds:g} s, which is too few"
+        return [replace(own, starved=f"{cause}; raise it with --lab-time-budget") for own in findings]
+    if in_all >= FEWEST_CASES or lost < max(LOST * judged, FEWEST_CASES):
         return findings
     if (domain := every_case(source.inputs)) is not None:
         cases = [try_case(claim, source, values, origin=EVERY_CASE) for values in domain]
@@ -90,21 +112,20 @@ def _always(claim: Claim, source: Drawn, draws: int, budget: Budget, seed: int) 
 
 def _mostly(claim: Claim, source: Drawn, draws: int, budget: Budget, seed: int) -> list[Findings]:
     """One test over all the drawn instances, and one of the worst among them, on fresh runs."""
-    runs = Runs(claim, source, seed=seed)
-    recheck = Recheck(
-        claim, source.inputs, passing_runs=budget.rechecks_runs, clear_passes=budget.rechecks_clear_passes
-    )
+    recheck = _recheck(claim, source, budget)
+    runs = Runs(claim, source, seed=seed, clock=recheck.clock)
     instances, n = runs.instances(draws), _evaluations(source, budget.runs)
     runs.check_seed_is_used(instances)
     towards = source.towards if isinstance(source, Sample) else None
+    runs.share = DRAWING if n else 1
     cases = runs.steered(instances, towards) if towards else runs.once_each(instances)
-    pooled = _tested(source.name, cases, runs, recheck)
-    if not n or (worst := runs.worst(instances, pooled.cases, budget=n)) is None:
-        return [pooled]
-    name, probes = f"{source.name}, the worst", runs.spent - len(instances)
-    confirmed = _tested(name, runs.once_each([worst] * n, origin=name), runs, recheck)
-    confirmed.evidence.probes = probes
-    return [pooled, confirmed]
+    findings = [_tested(source.name, cases, runs, recheck)]
+    runs.share = 1 - DRAWING
+    if n and (worst := runs.worst(instances, findings[0].cases, budget=n)) is not None:
+        name, probes, runs.share = f"{source.name}, the worst", runs.spent - len(cases), 1
+        findings.append(_tested(name, runs.once_each([worst] * n, origin=name), runs, recheck))
+        findings[-1].evidence.probes = probes
+    return [replace(findings[0], remarks=recheck.clock.remarks), *findings[1:]]
 
 
 def _tested(name: str, cases: list[Case], runs: Runs, recheck: Recheck) -> Findings:

@@ -102,6 +102,8 @@ def _qualified(decision: Decision, findings: Sequence[Findings]) -> Decision:
         remarks = (case.outcome.remark for found in findings for case in found.cases)
         for remark in list(filter(None, dict.fromkeys(remarks)))[:MAX_REMARKS]:
             decision = decision.remarking(remark)
+        for remark in dict.fromkeys(remark for found in findings for remark in found.remarks):
+            decision = decision.remarking(remark)
     if not_finite := dict.fromkeys(name for found in findings for name in found.evidence.not_finite):
         return decision.remarking(f"left out, since not finite in every case: {', '.join(not_finite)}")
     return decision

@@ -18,6 +18,7 @@ from lemmalab.claims.result import Outcome, RateTest
 from lemmalab.errors import CannotJudge, InputError
 from lemmalab.evidence.case import Case, Inputs, try_case
 from lemmalab.evidence.certify.recheck import Recheck
+from lemmalab.evidence.clock import Clock
 from lemmalab.evidence.search.drawing import drawn, tied_to
 from lemmalab.fields import plain
 
@@ -32,21 +33,24 @@ class Runs:
     Hypothesis repeats and steers its own draws, so seeds that came from it would not be independent.
     """
 
-    def __init__(self, claim: Claim, source: Drawn, *, seed: int) -> None:
+    def __init__(self, claim: Claim, source: Drawn, *, seed: int, clock: Clock | None = None) -> None:
         self._claim, self._source, self._seed = claim, source, seed
         self._rng = np.random.default_rng(seed)
         self._recheck, self._tiny_failures = Recheck(claim), 0
         self.spent = 0
+        self._clock, self.share = clock or Clock(), 1.0  # no run begins after this share of the time budget
 
     def instances(self, n: int) -> list[Inputs]:
         return list(islice(cycle(drawn(self._source, cases=n, seed=self._seed)), n))
 
     def once_each(self, instances: Sequence[Inputs], *, origin: str = "") -> list[Case]:
-        self.spent += len(instances)
         seeds = self._rng.integers(2**48, size=len(instances)).tolist()
         runs = [instance | {"seed": seed} for instance, seed in zip(instances, seeds, strict=True)]
         cases = []
         for run in runs:
+            if self.spent and self._clock.is_late(self.share):
+                break
+            self.spent = self._clock.evaluations = self.spent + 1
             case = try_case(self._claim, self._source, run, origin=origin)
             cases.append(self._resolved(case) if case.crossed and case.status != "violated" else case)
             if cases[-1].status == "undecided":  # the row cannot pass now, and a run that breaks down may be slow
@@ -66,7 +70,7 @@ class Runs:
                 name = names[i % len(names)]
                 instance = best | {own: instance[own] for own in tied_to(name, inputs)}
             cases += self.once_each([instance])
-            if cases[-1].status == "undecided":
+            if len(cases) <= i or cases[-1].status == "undecided":
                 break
             if cases[-1].status in ("holds", "violated", "trivial"):
                 with suppress(CannotJudge):
@@ -95,6 +99,8 @@ class Runs:
             return
         judged = False
         for instance in instances:
+            if self._clock.is_late(0.1):
+                break
             unseeded = outcome(instance, object())  # any generator refuses it
             if unseeded.status == "undecided" or unseeded != outcome(instance, 0):
                 return

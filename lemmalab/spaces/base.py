@@ -3,10 +3,10 @@
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Annotated, Any
 
 import numpy as np
@@ -18,9 +18,11 @@ from lemmalab.arithmetic.number import Unsupported
 from lemmalab.errors import InputError
 from lemmalab.fields import Real, shaped
 from lemmalab.maths import Array, Value
+from lemmalab.spaces.patterns import Part, patterned
 
-MAX_ENTRIES = 500  # Hypothesis gives up on a case that takes many more draws
-MAX_DRAWN_SIZE = 6  # of a size given by name
+MAX_ENTRIES = 10**6  # of one input
+MAX_DRAWN_SIZE = 6  # of a size given by name, before the search lets it grow
+DRAWN_ONE_BY_ONE = 12  # Hypothesis is slow on each entry, so for a larger value it draws only the seed of a pattern
 NEAR = 0.01  # a value this close to an end of its space, relative to the end, lies on it
 
 Size = int | str
@@ -31,7 +33,11 @@ class Chart:
     """Coordinates for the values of one shape: every point of the unit cube stands for a value inside the space."""
 
     origin: Array  # the point of the value that the chart was made for
-    value: Callable[[Array], Any]
+    values: Callable[[Array], Any]  # one for each row of an array of points
+    parts: Sequence[Part]  # the arrays that a point is made of, in order
+
+    def value(self, point: Array) -> Any:
+        return self.values(point[None])[0]
 
 
 @dataclass(frozen=True)
@@ -81,6 +87,29 @@ class Space(ABC):
         """With zoom, the coordinates are as fine as the start is small."""
 
     @abstractmethod
+    def blank(self, shape: tuple[int, ...]) -> Array:
+        """An array of this shape that is as near 0 as the space allows. New entries of a value that grows start so."""
+
+    def by_pattern(self, shape: tuple[int, ...]) -> st.SearchStrategy[Array]:
+        """Values of this shape, each made from one drawn seed."""
+        chart = self.chart(self.blank(shape), zoom=False)
+
+        def value(seed: int) -> Array:
+            rng = np.random.default_rng(seed)
+            return np.asarray(chart.value(np.concatenate([patterned(part, rng) for part in chart.parts])))
+
+        return _SEEDS.map(value)
+
+    def of_any_shape(self, small: Callable[..., st.SearchStrategy[Array]]) -> st.SearchStrategy[Array]:
+        """Draws the sizes, and then the value. `small` takes the sizes, and draws entry by entry."""
+
+        @lru_cache(maxsize=16)
+        def values(shape: tuple[int, ...]) -> st.SearchStrategy[Array]:
+            return small(*shape) if math.prod(shape) <= DRAWN_ONE_BY_ONE else self.by_pattern(shape)
+
+        return st.tuples(*(drawn_size(size) for size in self.sizes if size)).flatmap(values)
+
+    @abstractmethod
     def rounded(self, value: Any, rounding: Rounding) -> Any | None:
         """A short value nearby that lies in the space exactly, if one is found."""
 
@@ -128,14 +157,31 @@ class Interval:
         anchor = min(max(0.0, self.low), self.high)
         return anchor, math.asinh((self.low - anchor) / self.unit), math.asinh((self.high - anchor) / self.unit)
 
+    @cached_property
+    def _is_even(self) -> bool:
+        return self.unit >= self.high - self.low
+
     def share(self, x: ArrayLike) -> Array:
+        if self._is_even:
+            return np.asarray(((np.ravel(x) - self.low) / (self.high - self.low or 1)).clip(0, 1))
         anchor, first, last = self._layout
         stretched = np.arcsinh((np.ravel(x) - anchor) / self.unit)
         return np.asarray(((stretched - first) / (last - first or 1)).clip(0, 1))
 
+    @cached_property
+    def zero(self) -> float:
+        """The share of the point nearest 0."""
+        anchor, first, last = self._layout
+        if self._is_even:
+            return (anchor - self.low) / (self.high - self.low or 1)
+        return -first / (last - first or 1)
+
     def at(self, share: Array) -> Array:
         anchor, first, last = self._layout
-        x: Array = anchor + self.unit * np.sinh(first + share * (last - first))
+        if self._is_even:
+            x: Array = anchor + (share - self.zero) * (self.high - self.low)
+        else:
+            x = anchor + self.unit * np.sinh((share - self.zero) * (last - first))
         x[(share <= 0) | (x < self.low)] = self.low
         x[(share >= 1) | (x > self.high)] = self.high
         return x
@@ -170,6 +216,7 @@ def drawn_size(size: Size) -> st.SearchStrategy[int]:
 
 
 _NAMED_SIZES = st.integers(1, MAX_DRAWN_SIZE)
+_SEEDS = st.binary(min_size=6, max_size=6).map(int.from_bytes)  # its integers would often be the same few
 
 
 def check_sizes(**shapes: tuple[Size, ...]) -> None:
@@ -179,4 +226,4 @@ def check_sizes(**shapes: tuple[Size, ...]) -> None:
                 raise InputError(f"{name} has the size {size!r}; use a positive integer, or a name such as 'd'")
         entries = math.prod(MAX_DRAWN_SIZE if isinstance(size, str) else size for size in sizes)
         if entries > MAX_ENTRIES:
-            raise InputError(f"{name} gives arrays of shape {sizes}; at most {MAX_ENTRIES} entries can be drawn")
+            raise InputError(f"{name} gives arrays of shape {sizes}; an input may have at most {MAX_ENTRIES:,} entries")

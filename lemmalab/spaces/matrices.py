@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from hypothesis import strategies as st
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from lemmalab import maths
 from lemmalab.errors import InputError
-from lemmalab.maths import Array, Value
+from lemmalab.maths import Array, Indices, Value
 from lemmalab.spaces.base import (
     NEAR,
     Chart,
@@ -21,11 +21,11 @@ from lemmalab.spaces.base import (
     Space,
     amount,
     check_sizes,
-    drawn_size,
     fixed_size,
     holds_exactly,
 )
 from lemmalab.spaces.draws import arrays_of, magnitudes, rotations
+from lemmalab.spaces.patterns import Part
 
 SMALLEST_GAP = 1e-6  # as a share of the largest; a gap may also be 0
 
@@ -69,8 +69,7 @@ class Spectra(Space):
     def strategy(self) -> st.SearchStrategy[Array]:
         spread = magnitudes(self.low or SMALLEST_GAP * self.high, self.high)
         eigenvalues = spread if self.low else st.one_of(st.just(0.0), spread)
-        sizes = drawn_size(self.dimension)
-        return sizes.flatmap(lambda d: st.builds(self._matrix, arrays_of(eigenvalues, d), rotations(d)))
+        return self.of_any_shape(lambda d, _: st.builds(self._matrix, arrays_of(eigenvalues, d), rotations(d)))
 
     def in_words(self) -> str:
         whose = "above a given matrix by eigenvalues" if self.base.ndim else "with eigenvalues"
@@ -85,16 +84,21 @@ class Spectra(Space):
         eigenvalues, U = np.linalg.eigh(start - self.base)
         interval, n = Interval(self.low, self.high, self.low or SMALLEST_GAP * self.high), eigenvalues.size
         d = start.shape[-1]
-        i, j = np.triu_indices(d, 1)
+        (i, j), stack = _above_the_diagonal(d), start.shape[:-2]
+        widest = 2 * min(1, math.sqrt(6 / d))  # of an entry; many large ones together would turn nothing but the sign
 
-        def value(u: Array) -> Array:
-            skew = np.zeros(start.shape)
-            skew[..., i, j] = 4 * u[n:].reshape(*start.shape[:-2], len(i)) - 2
+        def values(points: Array) -> Array:
+            skew = np.zeros((len(points), *start.shape))
+            skew[..., i, j] = widest * (2 * points[:, n:].reshape(len(points), *stack, len(i)) - 1)
             skew -= skew.swapaxes(-1, -2)
             turn = np.linalg.solve(np.eye(d) - skew, np.eye(d) + skew)
-            return self._matrix(interval.at(u[:n]).reshape(eigenvalues.shape), U @ turn)
+            return self._matrix(interval.at(points[:, :n]).reshape(-1, *eigenvalues.shape), U @ turn)
 
-        return Chart(np.concatenate([interval.share(eigenvalues), np.full(n // d * len(i), 0.5)]), value)
+        origin = np.concatenate([interval.share(eigenvalues), np.full(n // d * len(i), 0.5)])
+        return Chart(origin, values, [Part(eigenvalues.shape, 0), Part((*stack, len(i)), 0.5)])
+
+    def blank(self, shape: tuple[int, ...]) -> Array:
+        return np.broadcast_to(self.base + self.low * np.eye(shape[-1]), shape)
 
     def rounded(self, value: Array, rounding: Rounding) -> Array | None:
         """Rounding moves the eigenvalues too, so it may take a nudge along the diagonal to stay within the limits."""
@@ -122,3 +126,8 @@ class Spectra(Space):
             if end and (on_it := np.abs(eigenvalues - end) <= NEAR * end).any():
                 moved = np.where(on_it, factor * eigenvalues, eigenvalues)
                 yield f"at its {word} eigenvalue, {amount(end)}", self._matrix(moved, U)
+
+
+@lru_cache(maxsize=16)
+def _above_the_diagonal(d: int) -> tuple[Indices, ...]:
+    return np.triu_indices(d, 1)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,9 @@ from lemmalab.arithmetic.containers import holds_numbers
 from lemmalab.arithmetic.rationals import short
 from lemmalab.errors import InputError
 from lemmalab.fields import Integer
+from lemmalab.maths import Array
 from lemmalab.spaces.base import (
+    DRAWN_ONE_BY_ONE,
     NEAR,
     Chart,
     Interval,
@@ -22,10 +24,10 @@ from lemmalab.spaces.base import (
     Space,
     amount,
     check_sizes,
-    drawn_size,
     fixed_size,
 )
 from lemmalab.spaces.draws import SCALES, arrays_of, magnitudes, numbers
+from lemmalab.spaces.patterns import Part
 
 REACH = 1e30  # how far the search goes into an unbounded range, in units of its finite end if that is above 1
 WHOLE_REACH = 1e18  # the same for integers, which NumPy takes only up to 2⁶³
@@ -100,8 +102,7 @@ class Reals(Space):
     @cached_property
     def strategy(self) -> st.SearchStrategy[Any]:
         entries = self._entries
-        shapes = st.tuples(*map(drawn_size, self.shape))
-        values = shapes.flatmap(lambda drawn: arrays_of(entries, *drawn)) if self.shape else entries
+        values = self.of_any_shape(partial(arrays_of, entries)) if self.shape else entries
         return st.builds(lambda x, scale: x * scale, values, SCALES) if self.low <= 0 <= self.high else values
 
     def in_words(self) -> str:
@@ -123,7 +124,28 @@ class Reals(Space):
             interval = Interval(*bounds, max(size, 1e-15) if zoom and size else 1.0)
         else:
             interval = Interval.about(start, *bounds, zoom=zoom)
-        return Chart(interval.share(start), lambda u: _unwrapped(interval.at(u).reshape(np.shape(start))))
+        shape = np.shape(start)
+
+        def values(points: Array) -> Any:
+            stacked = interval.at(points).reshape(len(points), *shape)
+            return stacked if shape else stacked.tolist()
+
+        return Chart(interval.share(start), values, [Part(shape, interval.zero)])
+
+    def blank(self, shape: tuple[int, ...]) -> Array:
+        return np.full(shape, min(max(0.0, self.low), self.high))
+
+    def shorter(self, value: Any) -> Iterator[Array]:
+        """With a half of its entries blank, then a quarter, and so on."""
+        blank = self.blank(np.shape(value))
+        filled = np.flatnonzero(value != blank)
+        size = len(filled) // 2 if np.size(value) > DRAWN_ONE_BY_ONE else 0  # Hypothesis shrinks the others
+        while size:
+            for first in range(0, len(filled), size):
+                cleared = value.copy()
+                cleared.flat[filled[first : first + size]] = blank.flat[0]
+                yield cleared
+            size //= 2
 
     def rounded(self, value: Any, rounding: Rounding) -> Any:
         return _unwrapped(np.clip(rounding(value), self.low, self.high))
@@ -184,13 +206,24 @@ class Integers(Space):
         return int(min(max(round(x), self.low), self.high))
 
     def _all_nearest(self, values: Any) -> Any:
-        return np.array([self._nearest(x) for x in values]) if np.ndim(values) else self._nearest(float(values))
+        """The integers of an array lie within ±2**53."""
+        if np.ndim(values):
+            return np.rint(values).clip(self.low, self.high).astype(np.int64)
+        return self._nearest(float(values))
 
     def chart(self, start: Any, *, zoom: bool) -> Chart:
         if 10**300 < max(-self.low, self.high) < math.inf:  # floats cannot hold it, so it stays where it was drawn
-            return Chart(np.empty(0), lambda _: start)
+            return Chart(np.empty(0), lambda points: [start] * len(points), [])
         real = self._reals.chart(np.asarray(start, dtype=float), zoom=zoom)
-        return Chart(real.origin, lambda u: self._all_nearest(real.value(u)))
+
+        def values(points: Array) -> Any:
+            reals = real.values(points)
+            return self._all_nearest(reals) if np.ndim(start) else list(map(self._nearest, reals))
+
+        return Chart(real.origin, values, [part._replace(is_whole=True) for part in real.parts])
+
+    def blank(self, shape: tuple[int, ...]) -> Array:
+        return self._reals.blank(shape)
 
     def rounded(self, value: Any, rounding: Rounding) -> Any:
         return self._all_nearest(rounding(np.asarray(value, dtype=float))) if np.all(abs(value) < 2**53) else value

@@ -110,7 +110,10 @@ class Stretched(Space):
 
     def chart(self, start: Array, *, zoom: bool) -> Chart:
         small = self._small.chart(self._gathered(start), zoom=zoom)
-        return Chart(small.origin, lambda u: self._spread(small.value(u)))
+        return Chart(small.origin, lambda points: list(map(self._spread, small.values(points))), small.parts)
+
+    def blank(self, shape: tuple[int, ...]) -> Array:
+        return self._full.blank(shape)
 
     def rounded(self, value: Array, rounding: Rounding) -> Array | None:
         return self._full.rounded(value, rounding)

@@ -21,11 +21,13 @@ from lemmalab.spaces.base import (
     Space,
     amount,
     check_sizes,
-    drawn_size,
     fixed_size,
     holds_exactly,
 )
 from lemmalab.spaces.draws import arrays_of, directions, magnitudes, numbers
+from lemmalab.spaces.patterns import Part
+
+ROOM_TO_TURN = 1.25  # a direction starts this far inside the cube of its coordinates
 
 
 def balls(*, dimension: Size, radius: float = 1.0) -> "Ball":
@@ -57,8 +59,7 @@ class Ball(Space):
     @cached_property
     def strategy(self) -> st.SearchStrategy[Array]:
         shares = st.one_of(st.just(1.0), numbers(0, 1), magnitudes(1e-4, 1))
-        unit_vectors = drawn_size(self.dimension).flatmap(directions)
-        return st.builds(lambda share, direction: self.radius * share * direction, shares, unit_vectors)
+        return self.of_any_shape(lambda d: st.builds(lambda share, unit: self.radius * share * unit, shares, directions(d)))
 
     def in_words(self) -> str:
         return f"of dimension {self.dimension} and norm at most {amount(self.radius)}"
@@ -68,10 +69,17 @@ class Ball(Space):
         lengths = np.linalg.norm(start, axis=-1, keepdims=True)
         interval, n = Interval.about(lengths, 0, self.radius, zoom=zoom), lengths.size
 
-        def value(u: Array) -> Array:
-            return interval.at(u[:n]).reshape(lengths.shape) * _unit_vectors(2 * u[n:].reshape(start.shape) - 1)
+        def values(points: Array) -> Array:
+            turned = _unit_vectors(2 * points[:, n:].reshape(-1, *start.shape) - 1)
+            return interval.at(points[:, :n]).reshape(-1, *lengths.shape) * turned
 
-        return Chart(np.concatenate([interval.share(lengths), (_unit_vectors(start).ravel() + 1) / 2]), value)
+        direction = _unit_vectors(start)
+        direction /= np.abs(direction).max(axis=-1, keepdims=True) * ROOM_TO_TURN
+        origin = np.concatenate([interval.share(lengths), (direction.ravel() + 1) / 2])
+        return Chart(origin, values, [Part(start.shape[:-1], 0), Part(start.shape, 0.5)])
+
+    def blank(self, shape: tuple[int, ...]) -> Array:
+        return np.zeros(shape)
 
     def rounded(self, value: Array, rounding: Rounding) -> Array | None:
         for near in (rounding(value), rounding(value * (1 - 1e-14), towards_zero=True)):
@@ -102,8 +110,7 @@ class Simplex(Space):
     @cached_property
     def strategy(self) -> st.SearchStrategy[Array]:
         kinds = st.sampled_from([st.integers(0, 9).map(float), numbers(0, 1), magnitudes(1e-12, 1)])
-        weights = st.tuples(kinds, drawn_size(self.dimension)).flatmap(lambda drawn: arrays_of(*drawn))
-        return weights.map(self._normalised)
+        return self.of_any_shape(lambda d: kinds.flatmap(lambda kind: arrays_of(kind, d)).map(self._normalised))
 
     def in_words(self) -> str:
         least = f" with entries of at least {amount(self.min_entry)}" if self.min_entry else ""
@@ -116,10 +123,18 @@ class Simplex(Space):
 
     def chart(self, start: Array, *, zoom: bool) -> Chart:
         weights = np.maximum(start - self.min_entry, 0)
-        weights /= weights.max(axis=-1, keepdims=True)
-        smallest = weights[weights > 0].min()
-        interval = Interval.about(smallest, 0, 1, zoom=zoom)
-        return Chart(interval.share(weights), lambda u: self._normalised(interval.at(u).reshape(start.shape)))
+        weights /= np.maximum(weights.max(axis=-1, keepdims=True), 1e-300)
+        interval = Interval.about(weights[weights > 0].min(initial=1), 0, 1, zoom=zoom)
+
+        def values(points: Array) -> Array:
+            return self._normalised(interval.at(points).reshape(-1, *start.shape))
+
+        return Chart(interval.share(weights), values, [Part(start.shape, 0)])
+
+    def blank(self, shape: tuple[int, ...]) -> Array:
+        if shape[-1] * self.min_entry >= 1:
+            raise InputError(f"{shape[-1]} entries of at least {amount(self.min_entry)} leave no probability vector")
+        return np.full(shape, self.min_entry)
 
     def rounded(self, value: Array, rounding: Rounding) -> Array | None:
         """The largest entry takes up what the others leave."""
@@ -145,7 +160,7 @@ class Simplex(Space):
 
 def _unit_vectors(vectors: Array) -> Array:
     """The first axis stands in for a zero vector."""
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.asarray(
-        np.where(lengths > 1e-150, vectors / np.maximum(lengths, 1e-150), np.eye(1, vectors.shape[-1])[0])
-    )
+    lengths = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
+    if lengths.min() > 1e-150:
+        return np.asarray(vectors / lengths)
+    return np.where(lengths > 1e-150, vectors / np.maximum(lengths, 1e-150), np.eye(1, vectors.shape[-1])[0])

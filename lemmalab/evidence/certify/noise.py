@@ -85,7 +85,7 @@ def _spread(excesses: Array, seen: Measurement) -> Array:
     return np.where(is_infinite & (excesses <= 0).any(axis=0), np.inf, spread)
 
 
-def zigzag_noise(measure: Measure, inputs: Inputs, seen: Measurement, entries: Mask) -> Array:
+def zigzag_noise(measure: Measure, inputs: Inputs, seen: Measurement, entries: Mask, *, stop: Callable[[], bool]) -> Array:
     """How far these entries zigzag along a line through the inputs, at any scale.
 
     A smooth function, a kink or a jump turns a few times at most. Rounding within the function turns at every step.
@@ -95,7 +95,7 @@ def zigzag_noise(measure: Measure, inputs: Inputs, seen: Measurement, entries: M
     following = _excesses(measure, [_with_large_integers(inputs, lambda n: n + 1)], seen)
     are_sizes = bool(following.size) and np.allclose(following, seen.excess, rtol=0, atol=1e-4 * seen.size.max())
     for line in _lines(inputs, are_sizes):
-        excesses = _excesses(measure, line, seen)
+        excesses = _excesses(measure, itertools.takewhile(lambda _: not stop(), line), seen)
         steps = np.diff(excesses[np.isfinite(excesses).all(axis=1)], axis=0)
         for entry in np.flatnonzero(entries):
             moves = steps[:, entry][steps[:, entry] != 0]

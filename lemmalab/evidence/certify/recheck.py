@@ -15,11 +15,14 @@ from lemmalab.evidence.case import Case, Inputs, evaluate, measured, repeats, un
 from lemmalab.evidence.certify import doubts
 from lemmalab.evidence.certify.enclosure import Enclosures
 from lemmalab.evidence.certify.noise import LAST_DIGITS, MARGIN, Measure, input_noise, neighbours
+from lemmalab.evidence.clock import Clock
 from lemmalab.evidence.search.drawing import space_of
+from lemmalab.evidence.search.peaks import entries_of
 from lemmalab.spaces.base import Space
 
 STRENGTH: list[Precision] = ["float", "interval", "exact"]
 NEARLY_MET = 2.0**-36  # a relative move that takes an input across a hypothesis which it meets only to rounding
+MAX_CLEAR_ENTRIES = 500
 COST_IN_FLOATS = 2000  # of the tests for noise, counted as rigorous operations
 
 
@@ -46,8 +49,9 @@ class Recheck:
         *,
         passing_runs: bool = True,
         clear_passes: bool = True,
+        clock: Clock | None = None,
     ) -> None:
-        self._clear_passes = clear_passes
+        self._clear_passes, self.clock = clear_passes, clock or Clock()
         self.claim, self._spaces, self._passing_runs = claim, spaces or {}, passing_runs
         self._is_run = bool(claim.run or all(map(has_a_rate, claim.cases)))
         # A bare strategy, or a space that is computed from other inputs, may miss by rounding what was meant.
@@ -73,11 +77,16 @@ class Recheck:
             return False
         if case.status == "undecided" and not case.doubtful:
             return False
-        if case.status == "holds" and not (case.doubtful or self._clear_passes):
+        if case.status == "holds" and not (case.doubtful or self._is_worth_a_look(case)):
             return False
         if self.claim.run:
             return self._passing_runs or case.status in ("violated", "undecided")
         return repeats(self.claim, case)  # otherwise what was seen stands
+
+    def _is_worth_a_look(self, case: Case) -> bool:
+        """A clear pass is looked at only for its tightness, which is not worth minutes."""
+        is_small = bool(self.claim.run) or entries_of(case.drawn or {}) <= MAX_CLEAR_ENTRIES
+        return self._clear_passes and is_small and not self.clock.is_late(0.3)
 
     def _is_inside(self, case: Case) -> bool:
         drawn = case.drawn or {}
@@ -106,7 +115,7 @@ class Recheck:
         if (sides := self.enclose(check, inputs)) is None:
             if self.claim.run or seen.status == "undecided" or (seen.status == "violated" and self._is_a_run(inputs)):
                 return seen
-            measure, sides = partial(measured, check), doubts.beyond_float_noise(check, inputs)
+            measure, sides = partial(measured, check), doubts.beyond_float_noise(check, inputs, self.clock)
             self.enclose.operations += COST_IN_FLOATS
         elif sides.precision == "float" and sides.violated.any() and not self._is_run:
             sides = doubts.beyond_rounded_constants(measure, inputs, sides)

@@ -1,235 +1,242 @@
-"""One local search for a tighter case, from one start."""
+"""The local searches of one landscape. SciPy does the optimising, and these decide what it sees."""
 
-import json
 import math
-import warnings
-from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
-from hypothesis.errors import UnsatisfiedAssumption
-from scipy import optimize
+from scipy import linalg, optimize
 
-from lemmalab.claims.cases import Drawn
-from lemmalab.claims.claim import Claim
-from lemmalab.claims.comparison import Truth
-from lemmalab.claims.measurement import Mask, Measurement, measure
-from lemmalab.evidence.case import Inputs
-from lemmalab.evidence.search.coordinates import Coordinates
-from lemmalab.fields import plain
+from lemmalab.evidence.search.hypotheses import STEP
+from lemmalab.evidence.search.landscape import Landscape
 from lemmalab.maths import Array
 
-STEP = 1e-7  # of a finite difference
-DAMPING = 1e-7  # of a ratio, as a share of the first denominator: 0/0, where floats lie, then attracts nothing
-BISECTIONS = 36  # to find the edge of a hypothesis that only says yes or no
+SOFTNESSES = (1 / 12, 1 / 50, 1 / 250, 1 / 2000, 1 / 30_000)
+SOFT_ITERATIONS = 40
+WINDOW, HOPE = 6, 15  # a climb goes on if, at its pace over so many steps, this many times as many would lead
+MAX_FENCED = 150  # coordinates; SLSQP's own work grows with their cube
+ROOM = 20 * STEP  # inside a hypothesis, so that the finite differences stay inside too
+NUMERICAL = (ValueError, IndexError, ArithmeticError, RuntimeError)  # as when the margins change their number
 
 
-# lhs/rhs finds a violation at any magnitude, and lhs - rhs one that is large enough to show in floats.
-Objective = Literal["damped ratio", "ratio", "gap"]
+class _Stop(Exception):
+    """Ends one of SciPy's optimisers."""
 
 
-class OutOfProbes(Exception):
-    """The budget is a count rather than a time, so that every machine does the same work."""
+def admitted(land: Landscape, point: Array) -> Array | None:
+    """The point, or one near it that meets the hypotheses: by solving for them, or by moving towards one that does."""
+    if not land.problem.hypotheses or land.meets(point[None])[0]:
+        return point
+    if (solved := _solved(land, point)) is not None:
+        return solved
+    zero, shares = land.coordinates.zero, np.array([[0.5], [0.8], [0.95], [0.999], [1]])
+    targets = [land.coordinates.origin, zero, np.full(len(point), point.mean()), np.ones(len(point))]
+    for target in targets:
+        nearer = point + shares * (target - point)
+        if any(met := land.meets(nearer)):
+            inner: Array = nearer[met.index(True)]
+            return inner if met.index(True) < 4 else land.on_the_edge(inner, point[None], bisections=16)[0]
+    return None
 
 
-class Climb:
-    """Raises one objective, and remembers the points that are worth judging."""
+def _solved(land: Landscape, point: Array, **options: Any) -> Array | None:
+    if len(point) <= MAX_FENCED:
+        with suppress(*NUMERICAL):
+            if (near := land.fences.nearest(point, **options)) is not None and land.meets(near[None])[0]:
+                return near
+    return None
 
-    def __init__(self, claim: Claim, source: Drawn, coordinates: Coordinates, objective: Objective) -> None:
-        self._claim, self._source, self.coordinates = claim, source, coordinates
-        self._by_gap, self._damping = objective == "gap", DAMPING if objective == "damped ratio" else 1e-200
-        self.probes = self._limit = 0
-        self._unit = self._first = math.nan  # the scales of the first case that could be measured
-        self._margin_units: dict[str, float] = {}
-        self._guards: list[str] = []  # the hypotheses that gave a bool
-        self._anchor: Array | None = None  # the first point that met them
-        self._fences: list[str] = []  # those with two sides that have stood in the way
-        self._is_level = np.zeros(0, dtype=bool)  # which of their entries are equalities
 
-        self.best: Array | None = None
-        self._height = -math.inf
-        self.reach = -math.inf  # of the best point, comparable between climbs
-        self.widest: Array | None = None  # the largest lhs - rhs, which is the easiest to certify
-        self._width = 0.0
-        self.measured: set[str] = set()  # the first few distinct points, within the hypotheses or beside them
-        self.broken: Array | None = None  # within the hypotheses, but NaN or an exception
+def ascend(land: Landscape, start: Array, *, to_beat: float = -math.inf, soft: bool = False) -> None:
+    """Follow the gradient, first of ever less softened maxima if asked. It gives up if it cannot beat that reach."""
+    for softness in SOFTNESSES if soft else ():
+        land.softness = softness
+        try:
+            start = _one_ascent(land, start, _Pace(land, -math.inf, SOFT_ITERATIONS))
+        finally:
+            land.softness = 0
+            land.heights(start[None])
+        if softness < SOFTNESSES[0] and land.reach + 3 * softness * max(abs(land.reach), 0.1) < to_beat:
+            return
+    _one_ascent(land, land.best if soft and land.best is not None else start, _Pace(land, to_beat, 10**6))
 
-    def ascend(self, start: Array, *, probes: int) -> None:
-        """Follow the gradient: with L-BFGS-B, and then with SLSQP along the edge of any hypothesis that it met."""
-        self._limit, bounds = self.probes + probes, [(0, 1)] * len(start)
-        with suppress(OutOfProbes), warnings.catch_warnings(action="ignore"):
-            if self._height_at(start) > -math.inf:
-                options = {"ftol": 1e-8, "gtol": 1e-8, "maxcor": 20}
-                optimize.minimize(self._descent, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)  # type: ignore[call-overload]
-            if self._fences:
-                self._along_the_fence(start if self.best is None else self.best)
 
-    def finish(self, *, probes: int) -> None:
-        """Try one coordinate at a time, with ever shorter steps. This finds corners, kinks and integers."""
-        self._limit = self.probes + probes
-        step = 1.0
-        with suppress(OutOfProbes), warnings.catch_warnings(action="ignore"):
-            while self.best is not None and step > 1e-7:
-                before = self._height
-                for i, sign in ((i, sign) for i in range(len(self.best)) for sign in (1, -1)):
-                    u = self.best.copy()
-                    u[i] = min(max(u[i] + sign * step, 0), 1)
-                    if u[i] != self.best[i]:
-                        self._height_at(u)
-                step /= 1 if self._height > before + 1e-4 else 3
+class _Pace:
+    """Follows one ascent, and ends it when it has no hope."""
 
-    def _descent(self, u: Array) -> tuple[float, Array]:
-        height = self._height_at(u)
+    def __init__(self, land: Landscape, to_beat: float, iterations: int) -> None:
+        self._land, self._to_beat, self._iterations = land, to_beat, iterations
+        self._reaches: list[float] = []
+        self.point: Array | None = None  # the highest so far
+        self.height = -math.inf
+
+    def note(self, point: Array, height: float) -> None:
+        if height > self.height:
+            self.point, self.height = point.copy(), height
+        self._reaches.append(reach := self._land.reach)
+        steps = len(self._reaches)
+        if steps >= self._iterations:
+            raise _Stop
+        if not self._land.softness and steps > 2 * WINDOW:
+            window = max(WINDOW, steps // 4)
+            gain = reach - self._reaches[-1 - window]
+            is_far = reach < self._to_beat / 2 and gain > 0.3 * abs(reach)  # but it grows by a factor
+            goal = self._to_beat - reach if reach < self._to_beat else 1e-5 * abs(1 - reach)
+            if not is_far and HOPE * gain <= goal:
+                raise _Stop
+
+
+def _one_ascent(land: Landscape, start: Array, pace: _Pace) -> Array:
+    """With L-BFGS-B, and from the first hypothesis that stands in the way with SLSQP along its edge."""
+    can_follow = len(start) <= MAX_FENCED
+
+    def descent(point: Array) -> tuple[float, Array]:
+        height, slopes = _slopes(land, point, np.where(point + STEP <= 1, STEP, -STEP))
+        pace.note(point, height)
+        if land.is_fenced and can_follow:
+            raise _Stop
         if height == -math.inf:
-            return 1 - min(self._height, 0), np.zeros_like(u)  # a wall, from which the line search backs off
-        return -height, -_slopes(self._height_at, u, height)
+            return 1 - min(pace.height, 0), slopes  # a wall, from which the line search backs off
+        return -height, -slopes
 
-    def _along_the_fence(self, start: Array) -> None:
-        """SLSQP steps outside the hypotheses, so the sides are evaluated there too, but never recorded."""
-        values: dict[bytes, Array] = {}
-        slopes: dict[bytes, Array] = {}
+    def freely(point: Array) -> None:
+        options = {"ftol": 1e-12, "gtol": 1e-8, "maxcor": 30, "maxls": 12}
+        with suppress(_Stop):
+            optimize.minimize(descent, point, jac=True, method="L-BFGS-B", bounds=_cube(point), options=options)  # type: ignore[call-overload]
 
-        def probe(u: Array) -> Array:
-            return self._probe(u.clip(0, 1), outside=True)
+    if not (land.is_fenced and can_follow):
+        freely(start)
+    if land.is_fenced and can_follow:
+        with suppress(_Stop, *NUMERICAL):
+            _AlongTheFences(land, pace).run(start if pace.point is None else pace.point)
+        if any(hypothesis.is_opaque for hypothesis in land.problem.hypotheses):  # which it may just have learnt
+            can_follow = False
+            freely(start if pace.point is None else pace.point)
+    return start if pace.point is None else pace.point
 
-        def value(u: Array) -> Array:
-            if u.tobytes() not in values:
-                values[u.tobytes()] = probe(u)
-            return values[u.tobytes()]
 
-        def slope(u: Array) -> Array:
-            if u.tobytes() not in slopes:
-                slopes[u.tobytes()] = _slopes(probe, u, value(u))
-            return slopes[u.tobytes()]
+def _cube(point: Array) -> optimize.Bounds:
+    return optimize.Bounds(np.zeros(len(point)), np.ones(len(point)))
 
-        def finite(x: Array) -> Array:
-            return np.where(np.isfinite(x), x, -1e3)
 
-        def constraint(kind: str, entries: Mask, room: float) -> dict[str, Any]:
-            return {
+def _slopes(land: Landscape, point: Array, steps: Array, along: Array | None = None) -> tuple[float, Array]:
+    """The height, and forward differences along these directions, or backward ones where the way ahead is undefined."""
+    moves = np.diag(steps) if along is None else along * steps[:, None]
+    heights = land.heights(np.vstack([point, point + moves]).clip(0, 1), slide=along is None)
+    if heights[0] == -math.inf:
+        return -math.inf, np.zeros(len(steps))
+    slopes = (heights[1:] - heights[0]) / steps
+    if (blocked := np.isinf(slopes)).any():
+        slopes[blocked] = (heights[0] - land.heights((point - moves[blocked]).clip(0, 1))) / steps[blocked]
+    return float(heights[0]), np.where(np.isfinite(slopes), slopes, 0)
+
+
+class _AlongTheFences:
+    """SLSQP steps outside the hypotheses. There it is given the height at the nearest point inside, extended linearly."""
+
+    def __init__(self, land: Landscape, pace: _Pace) -> None:
+        self._land, self._fences, self._pace = land, land.fences, pace
+        self._last: dict[str, tuple[bytes, Any]] = {}
+        self._normals: Array | None = None  # the slopes of the margins, and of the height, where they were last taken
+        self._gradient: Array | None = None
+
+    def _once(self, kind: str, point: Array) -> Any:
+        if kind not in self._last or self._last[kind][0] != point.tobytes():
+            self._last[kind] = point.tobytes(), getattr(self, f"_{kind}")(point.clip(0, 1))
+        return self._last[kind][1]
+
+    def _margins(self, point: Array) -> Array:
+        return np.nan_to_num(self._fences.margins(point), nan=-1e3)
+
+    def _margin_slopes(self, point: Array) -> Array:
+        self._normals = self._fences.slopes(point, self._once("margins", point))
+        return self._normals
+
+    def _inside(self, point: Array) -> Array | None:
+        return point if self._land.meets(point[None])[0] else _solved(self._land, point, slopes=self._normals)
+
+    def _descent(self, point: Array) -> float:
+        inside = self._once("inside", point)
+        if inside is None or (height := float(self._land.heights(inside[None])[0])) == -math.inf:
+            return 1 - min(self._pace.height, 0)
+        if height > self._pace.height:
+            self._pace.point, self._pace.height = inside, height
+        return -height - (0 if self._gradient is None else float(self._gradient @ (point - inside)))
+
+    def _descent_slopes(self, point: Array) -> Array:
+        normals, inside = self._once("margin_slopes", point), self._once("inside", point)
+        if inside is None:
+            raise _Stop
+        deeper = _solved(self._land, inside, room=ROOM, slopes=normals)
+        base, along = inside if deeper is None else deeper, np.eye(len(point))
+        if self._fences.is_level.any():
+            level = self._fences.slopes(base, self._fences.margins(base))[self._fences.is_level]
+            along -= np.linalg.pinv(level := level[np.linalg.norm(level, axis=1) > 1e-7], rcond=1e-6) @ level
+        height, self._gradient = _slopes(self._land, base, np.where(base + STEP <= 1, STEP, -STEP), along)
+        self._pace.note(base, height)
+        return -self._gradient
+
+    def run(self, start: Array) -> None:
+        margins, normals = self._once("margins", start), self._once("margin_slopes", start)
+        if not len(margins):
+            return
+        is_level, lengths = self._fences.is_level, np.linalg.norm(normals, axis=1)
+        units = np.where(lengths > 1e-7 * abs(margins), np.maximum(lengths, 1e-3 * lengths.max()), abs(margins)) + 1e-300
+        equations = np.flatnonzero(is_level & (lengths > 1e-7))
+        if len(equations):  # SLSQP stalls on equations that repeat each other
+            _, R, order = linalg.qr((normals / units[:, None])[equations].T, mode="economic", pivoting=True)
+            equations = equations[order[: (abs(R.diagonal()) > 1e-5).sum()]]
+        constraints = [
+            {
                 "type": kind,
-                "fun": lambda u: finite(value(u))[1:][entries] - room,
-                "jac": lambda u: slope(u).T[1:][entries],
+                "fun": lambda point, rows=rows: (self._once("margins", point) / units)[rows].clip(-1e9, 1e9),
+                "jac": lambda point, rows=rows: (self._once("margin_slopes", point) / units[:, None])[rows],
             }
-
-        with suppress(ValueError, IndexError, np.linalg.LinAlgError):  # the hypotheses' entries changed on the way
-            level = self._is_level if len(value(start)) > 1 else np.zeros(0, dtype=bool)
-            kinds = [("eq", level, 0), ("ineq", ~level, 1e-8)]
-            u = optimize.minimize(  # type: ignore[call-overload]
-                lambda u: -finite(value(u))[0],
-                start,
-                jac=lambda u: -slope(u)[:, 0],
-                method="SLSQP",
-                bounds=[(0, 1)] * len(start),
-                constraints=[constraint(*kind) for kind in kinds if kind[1].any()],
-                options={"ftol": 1e-9, "maxiter": min(200, (self._limit - self.probes) // (len(start) + 3) - 4)},
-            ).x.clip(0, 1)
-            for _ in range(3 * level.any()):  # Newton's steps, onto the equalities to the last digits
-                free = (u > 1e-9) & (u < 1 - 1e-9)
-                u = (u - np.linalg.lstsq(slope(u).T[1:][level] * free, value(u)[1:][level])[0]).clip(0, 1)
-                value(u)
-
-    def _height_at(self, u: Array) -> float:
-        return float(self._probe(u, outside=False)[0])
-
-    @np.errstate(all="ignore")
-    def _probe(self, u: Array, *, outside: bool) -> Array:
-        """The height, then the margins by which the hypotheses hold. The height is -inf where there is none."""
-        self.probes += 1
-        if self.probes > self._limit:
-            raise OutOfProbes
-        try:
-            inputs = self._inputs(u)
-            answers = {name: measure(condition(inputs)) for name, condition in self._claim.conditions.items()}
-            self._guards = [name for name, answer in answers.items() if isinstance(answer.entries.sides, Truth)]
-            if any(answers[name].violated.any() for name in self._guards):
-                return self._probe(self._within_guards(u), outside=outside)
-        except OutOfProbes:
-            raise
-        except Exception:
-            return np.full(1, -math.inf)
-        self._anchor = u.copy() if self._anchor is None else self._anchor
-        missed = [name for name, answer in answers.items() if _is_missed(answer)]
-        if not outside:  # an equality that holds by construction has no slope, and would stall SLSQP
-            fences = [name for name in answers if name in missed or answers[name].entries.is_bound] if missed else []
-            self._fences += [name for name in fences if name not in self._fences + self._guards]
-        margins, met = [self._margins(name, answers[name]) for name in self._fences], not missed
-        levels = [np.full(len(answers[name].lhs), not answers[name].entries.is_bound) for name in self._fences]
-        self._is_level = np.concatenate([np.zeros(0, dtype=bool), *levels])
-        height = self._height_of(u, inputs, met) if met or outside else -math.inf
-        return np.concatenate([[height], *margins])
-
-    def _inputs(self, u: Array) -> Inputs:
-        return self._claim.derived(self._source, self.coordinates(u))
-
-    def _margins(self, name: str, answer: Measurement) -> Array:
-        return (answer.rhs - answer.lhs) / self._margin_units.setdefault(name, float(answer.size.max(initial=0)) or 1)
-
-    def _within_guards(self, u: Array) -> Array:
-        """The last point on the way from the anchor to u that meets them. The search thus slides along their edge."""
-        if self._anchor is None or (u == self._anchor).all():
-            raise ValueError("no point that meets the hypotheses is known")
-        self.probes += BISECTIONS // 4
-        inside = self._anchor
-        for _ in range(BISECTIONS):
-            middle = (inside + u) / 2
-            inputs = self._inputs(middle)
-            met = not any(self._claim.conditions[name](inputs).lhs for name in self._guards)
-            inside, u = (middle, u) if met else (inside, middle)
-        return inside
-
-    def _height_of(self, u: Array, inputs: Inputs, met: bool) -> float:
-        try:
-            sides = measure(self._claim.sides(inputs))
-            if not (sides.excess < math.inf).all():
-                raise FloatingPointError
-        except Exception as error:
-            if met and self.broken is None and not isinstance(error, UnsatisfiedAssumption):
-                self.broken = u.copy()
-            return -math.inf
-        entries = sides.entries
-        if not (rated := ~entries.trivial & np.isfinite(sides.excess)).any():
-            return -math.inf
-        excess, lhs, rhs = (values[rated] for values in (sides.excess, sides.lhs, sides.rhs))
-        if entries.scale is not None:
-            rhs = entries.scale.astype(float)[rated]
-            lhs = rhs + excess
-        if math.isnan(self._unit):
-            self._by_gap |= bool(rhs.max() <= 0)
-            self._unit = float(np.abs(excess).min() or np.abs(rhs).max() or 1) if self._by_gap else float(rhs.max())
-        damping = self._damping * self._unit or 1e-300
-        if self._by_gap:
-            level = float(excess.max() / self._unit)
-        else:
-            level = float(np.where(rhs > 0, lhs / (rhs + damping), excess / damping).max())
-        if math.isnan(self._first):
-            self._first = 1.0 if self._by_gap else min(abs(level), 1) or 1e-3
-        height = math.asinh(level / self._first)  # a ratio may begin at 1e-20, where its own slope is nothing
-        if len(self.measured) < 20:
-            self.measured.add(json.dumps(plain(inputs)))
-        if met and height > self._height:
-            self.best, self._height = u.copy(), height
-            self.reach = float((1 + excess / np.where(rhs == 0, 1, np.abs(rhs))).max())
-        if met and excess.max() > self._width:
-            self.widest, self._width = u.copy(), float(excess.max())
-        return height if math.isfinite(height) else -math.inf
+            for kind, rows in (("eq", equations), ("ineq", np.flatnonzero(~is_level)))
+            if len(rows)
+        ]
+        optimize.minimize(  # type: ignore[call-overload]
+            self._descent,
+            start,
+            jac=self._descent_slopes,
+            method="SLSQP",
+            bounds=_cube(start),
+            constraints=constraints,
+            options={"ftol": 1e-11, "maxiter": 300},
+        )
 
 
-def _is_missed(answer: Measurement) -> bool:
-    """By more than rounding, so that a climb cannot gain from the tolerance."""
-    allowed = 1e-12 * answer.size if answer.entries.is_bound else 1e-13 * np.maximum(answer.size, 1)
-    return bool(answer.violated.any() or not (answer.excess <= allowed).all())
+def step_along_axes(land: Landscape, *, shortest: float = 1e-7) -> None:
+    """From the best point, try each coordinate with ever shorter steps. This finds corners, kinks and integers."""
+    step = 1.0
+    while land.best is not None and step > shortest:
+        point, before = land.best, land.height
+        moves = np.vstack([np.eye(len(point)), -np.eye(len(point))]) * step
+        near = (point + moves).clip(0, 1)
+        near = near[(near != point).any(axis=1)]
+        heights = land.heights(near)
+        if (gains := int((heights > before).sum())) > 1:  # the best two together, the best three, and so on
+            land.heights((point + (near[np.argsort(-heights)[:gains]] - point).cumsum(axis=0)[1:]).clip(0, 1))
+        step /= 1 if land.height > before + 1e-4 else 3
 
 
-def _slopes(function: Callable[[Array], Array | float], u: Array, here: Array | float) -> Array:
-    """Forward differences, or backward ones where the way ahead is out of the cube or undefined."""
-    slopes = np.zeros((len(u), *np.shape(here)))
-    for i in range(len(u)):
-        for step in (STEP, -STEP):
-            near = u.copy()
-            near[i] += step
-            if 0 <= near[i] <= 1 and np.isfinite(slope := (function(near) - here) / step).any():
-                slopes[i] = np.where(np.isfinite(slope), slope, 0)
-                break
-    return slopes
+def evolve(land: Landscape, population: Array, rng: np.random.Generator) -> None:
+    """Differential evolution, for a function with many peaks or with steps. It goes on until the budget ends it."""
+
+    def descents(points: Array) -> Array:
+        land.problem.meter.charge(len(points.T) / 10)  # its own work
+        return np.minimum(-land.heights(points.T), 1e3)
+
+    optimize.differential_evolution(  # type: ignore[call-overload]
+        descents,
+        _cube(population[0]),
+        init=population,
+        strategy="currenttobest1bin" if rng.integers(2) else "rand1bin",
+        recombination=0.9 if rng.integers(3) else 0.2,
+        seed=rng,
+        tol=1e-7,
+        maxiter=10**6,
+        polish=False,
+        vectorized=True,
+        updating="deferred",
+    )

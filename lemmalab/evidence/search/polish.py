@@ -1,51 +1,225 @@
-"""Numerical polish from many starts: the best drawn cases, and random points of the same shapes."""
+"""The numerical part of the search: which size and which way of starting gets the next share of the budget.
+
+The order is fixed by the seed, and puts first what most often succeeds, so a time budget may end it anywhere.
+"""
 
 import itertools
-from collections.abc import Iterator, Sequence
+import math
+import warnings
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from lemmalab.claims.cases import Drawn
+from lemmalab.claims.cases import FEWEST_CASES, Drawn
 from lemmalab.claims.claim import Claim
-from lemmalab.evidence.case import Case, Inputs, evaluate, try_case
+from lemmalab.evidence.case import Case, Inputs, evaluate
 from lemmalab.evidence.certify.noise import neighbours
-from lemmalab.evidence.search.climb import Climb, Objective
-from lemmalab.evidence.search.coordinates import Coordinates
-from lemmalab.maths import Array
+from lemmalab.evidence.clock import Clock
+from lemmalab.evidence.search.budget import Meter
+from lemmalab.evidence.search.climber import Climber
+from lemmalab.evidence.search.enlarging import Enlarging, open_sizes
+from lemmalab.evidence.search.landscape import Problem
+from lemmalab.evidence.search.peaks import LEVEL, Niche, Peak, entries_of, sizes_key
 
-FEWEST_GRADIENTS = 6  # a start with more coordinates than its budget allows for this many is passed over
-OBJECTIVES: list[Objective] = ["damped ratio", "ratio", "damped ratio", "gap", "ratio"]
-FINISHED = 2  # how many of the best climbs go on without gradients
+ENOUGH_COORDINATES = 20  # a claim with fewer gets that much less of the budget
+SOLVING, FIRST, GROWING, FINISHING = 0.1, 0.25, 0.3, 0.08  # shares of the budget
+AFTER_A_VIOLATION = 3  # further climbs, to see how large it gets
+JUDGED = 12  # of the best ends, beside the best at each size
+MAX_SOLVED = 60
+
+OPENING = [Climber.from_there, Climber.from_anywhere, Climber.from_a_corner, Climber.from_a_pattern]
+FRESH = [
+    Climber.within_a_pattern,
+    Climber.from_anywhere,
+    Climber.from_there,
+    Climber.by_evolution,
+    Climber.from_a_pattern,
+    Climber.within_a_pattern,
+    Climber.from_anywhere,
+    Climber.from_a_pattern,
+]
 
 
-def polish(
-    claim: Claim, source: Drawn, drawn: Sequence[Case], *, starts: int, probes: int, seed: int
-) -> tuple[list[Case], int, int]:
-    """The cases at which the climbs ended, the number of evaluations spent, and how many points were measured."""
-    climbs: list[Climb] = []
-    for i, (coordinates, start) in zip(range(starts), _starts(source, drawn, probes // starts, seed), strict=False):
-        left = probes * 4 // 5 - sum(climb.probes for climb in climbs)
-        if left > 0:
-            climbs.append(Climb(claim, source, coordinates, OBJECTIVES[i % len(OBJECTIVES)]))
-            climbs[-1].ascend(start, probes=min(left, 2 * left // (starts - i)))
-    for climb in sorted(climbs, key=lambda climb: -climb.reach)[:FINISHED]:
-        climb.finish(probes=probes // 5 // FINISHED)
-
-    def case_at(climb: Climb, u: Array) -> Case:
-        return try_case(claim, source, climb.coordinates(u), origin=polished(source))
-
-    ends = [case_at(climb, u) for climb in climbs for u in (climb.best, climb.widest) if u is not None]
-    broken = [case_at(climb, climb.broken) for climb in climbs if climb.broken is not None]
-    cases = {case.text: case for case in ends + [case for case in broken if _broken_all_around(claim, case)]}
-    return (
-        list(cases.values()),
-        sum(climb.probes for climb in climbs),
-        len(set().union(*(climb.measured for climb in climbs if climb.best is not None))),
-    )
+@dataclass(frozen=True)
+class Polished:
+    cases: list[Case]  # at which the climbs ended
+    probes: int  # evaluations of the sides
+    remarks: list[str]
 
 
 def polished(source: Drawn) -> str:
     return f"{source.name}, polished"
+
+
+def polish(
+    claim: Claim,
+    source: Drawn,
+    drawn: Sequence[Case],
+    *,
+    probes: int,
+    seed: int,
+    clock: Clock | None = None,
+    confirm: Callable[[Case], Case] | None = None,
+    grows: bool = True,
+) -> Polished:
+    """With confirm, which rechecks a case, it ends soon after a violation. With grows, open sizes may grow."""
+    climber = Climber(Problem(claim, source, Meter(probes, clock or Clock())), polished(source), seed, confirm)
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        return _Schedule(climber, drawn).run(grows=grows, stops=confirm is not None)
+
+
+class _Schedule:
+    def __init__(self, climber: Climber, drawn: Sequence[Case]) -> None:
+        self._climber, self._meter, self._drawn = climber, climber.meter, drawn
+        self._inputs = climber.problem.source.inputs
+        self._key = sizes_key(self._inputs)
+        self._niches: dict[Hashable, Niche] = {}
+        self._turn, self._last_turn = 0, math.inf
+        self._solved: list[Peak] = []
+        self._is_identity = any(case.outcome.relation == "=" for case in drawn)
+        for case in drawn:
+            if case.drawn and (reach := self._reach_of(case)) is not None:
+                self._niche(case.drawn).drawn.append(Peak(case.drawn, reach))
+        self._niches = {key: own for key, own in self._niches.items() if len(climber.coordinates(own.best.values))}
+        for niche in self._niches.values():
+            niche.drawn.sort(key=lambda peak: -peak.reach)
+
+    def _reach_of(self, case: Case) -> float | None:
+        if case.status == "unmet":
+            return -math.inf
+        if self._is_identity:
+            return 1.0 if case.status in ("holds", "trivial") else None
+        is_rounding = case.reach is not None and case.reach > 1 + 1e-10 and case.status != "violated"
+        return min(case.reach or 0, 0) if is_rounding else case.reach
+
+    def _niche(self, values: Inputs) -> Niche:
+        return self._niches.setdefault(self._key(values), Niche(entries_of(values)))
+
+    def _keep(self, peak: Peak) -> None:
+        self._niche(peak.values).add(peak)
+
+    def _leader(self) -> Niche:
+        """Among those that are level, the one that has had least."""
+        top = max(niche.best.reach for niche in self._niches.values())
+        level = (niche for niche in self._niches.values() if niche.best.reach >= top - 1e3 * LEVEL)
+        return min(level, key=lambda niche: niche.spent / niche.entries)
+
+    def run(self, *, grows: bool, stops: bool) -> Polished:
+        climber, meter, clock, remarks = self._climber, self._meter, self._meter.clock, []
+        if not self._niches:
+            return Polished([], 0, [])
+        climber.is_refuted = stops and any(case.status == "violated" for case in self._drawn)
+        largest = max(self._niches.values(), key=lambda niche: niche.entries)
+        grows = grows and bool(open_sizes(self._inputs, largest.best.values))
+        if not grows:
+            meter.total *= min(1, (len(climber.coordinates(largest.best.values)) + 1) / ENOUGH_COORDINATES)
+        total = meter.total
+        with clock.until(0.5), meter.spending(SOLVING * total):
+            self._solve()
+        if grows:
+            with clock.until(0.6), meter.spending(FIRST * total):
+                self._climb(FIRST * total / 4)
+            with clock.until(0.9), meter.spending(GROWING * total):
+                remarks += self._grow()
+        with clock.until():
+            with meter.spending(meter.left - FINISHING * total):
+                self._climb(total / 4)
+            self._finish()
+        return Polished(self._cases(), meter.probes, remarks)
+
+    def _solve(self) -> None:
+        """Take drawn cases that miss a hypothesis to the nearest that meet it, where their size has few that do."""
+        climber, wanting = self._climber, []
+        for niche in sorted(self._niches.values(), key=lambda niche: niche.entries):
+            unmet = [peak for peak in niche.drawn if peak.reach == -math.inf]
+            wanted = max(FEWEST_CASES, MAX_SOLVED // len(self._niches)) - (len(niche.drawn) - len(unmet))
+            wanting.append([unmet[i] for i in climber.rng.permutation(len(unmet))[: max(wanted, 0)]])
+        for peak in filter(None, itertools.chain(*itertools.zip_longest(*wanting))):
+            if self._meter.left <= 0 or climber.is_refuted or len(self._solved) >= MAX_SOLVED:
+                return
+            with climber.climbing(self._meter.left / 2, self._solved.append):
+                climber.into_the_hypotheses(peak.values)
+            if self._solved:
+                self._keep(self._solved[-1])
+
+    def _climb(self, most: float) -> None:
+        """In turn for the size that leads, and for the size that has had the fewest climbs."""
+        climber, meter = self._climber, self._meter
+        while meter.left > 0 and self._turn < self._last_turn and not self._is_identity:
+            if climber.is_refuted and self._last_turn == math.inf:
+                self._last_turn = self._turn + AFTER_A_VIOLATION
+                meter.total = min(meter.total, meter.spent + most / 4)
+            neediest = min(self._niches.values(), key=lambda niche: (niche.climbs, -niche.entries))
+            niche = neediest if self._turn % 2 and not climber.is_refuted else self._leader()
+            start, values = self._next_start(niche)
+            climber.to_beat = min(self._leader().best.reach, 1) if self._turn else -math.inf
+            before = meter.spent
+            with climber.climbing(most, self._keep), meter.clock.until(self._time_for_a_climb()):
+                start(climber, values)
+            meter.clock.stop_if_late()
+            self._turn, niche.climbs, niche.spent = self._turn + 1, niche.climbs + 1, niche.spent + meter.spent - before
+
+    def _time_for_a_climb(self) -> float:
+        """A slow function gets several short climbs rather than one long one, and few once it is refuted."""
+        clock = self._meter.clock
+        return clock.elapsed / clock.seconds + (0.05 if self._climber.is_refuted else 0.25)
+
+    def _next_start(self, niche: Niche) -> tuple[Callable[[Climber, Inputs], None], Inputs]:
+        rng, turn = self._climber.rng, niche.climbs - len(OPENING)
+        if turn < 0:
+            return OPENING[niche.climbs], niche.best.values
+        if turn % 2 and niche.peaks:
+            peak = niche.peaks[0 if rng.integers(3) else rng.integers(len(niche.peaks))]
+            start = {1: Climber.along_the_axes, 7: Climber.from_there}.get(turn % 24, Climber.from_a_step_away)
+            return start, peak.values
+        start = FRESH[turn // 2 % len(FRESH)]
+        if start is Climber.from_there and niche.drawn:
+            return start, niche.drawn[(turn // (2 * len(FRESH)) + 1) % len(niche.drawn)].values
+        # What no climb moves, such as a length or the value of a bare strategy, comes from any case of about this size.
+        return start, niche.drawn[rng.integers(len(niche.drawn))].values if niche.drawn and rng.integers(2) else niche.best.values
+
+    def _grow(self) -> list[str]:
+        """From the best of the largest cases, and then from the best of all if that is another."""
+        climber, enlarging = self._climber, Enlarging(self._climber, self._keep)
+        peaks = [niche.best for niche in self._niches.values() if niche.best.reach > -math.inf]
+        if not peaks or climber.is_refuted:
+            return []
+        most = max(entries_of(peak.values) for peak in peaks)
+        large = [peak for peak in peaks if entries_of(peak.values) > 0.7 * most]
+        starts = [max(own, key=lambda peak: (round(peak.reach, 6), entries_of(peak.values))) for own in (peaks, large)]
+        starts = [peak for peak in dict.fromkeys(starts) if peak is starts[-1] or entries_of(peak.values) > 2]
+        climber.drawn_entries = max(niche.entries for niche in self._niches.values())
+        for i, peak in enumerate(starts):
+            with self._meter.spending(self._meter.left * (1 if i == len(starts) - 1 else 0.75)):
+                enlarging.follow(peak)
+        return [enlarging.remark] if enlarging.remark else []
+
+    def _finish(self) -> None:
+        climber = self._climber
+        climber.to_beat = -math.inf
+        for start in (Climber.along_the_axes, Climber.from_there):
+            best = max((niche.best for niche in self._niches.values()), key=lambda peak: peak.reach)
+            if best.reach > -math.inf and not (self._is_identity or climber.is_refuted):
+                with climber.climbing(self._meter.left / 2, self._keep):
+                    start(climber, best.values)
+
+    def _cases(self) -> list[Case]:
+        """Those that were rechecked on the way, the best ends, and the best at each size."""
+        climber, claim = self._climber, self._climber.problem.claim
+        ranked = sorted((end.peak for end in climber.ends if not end.case), key=lambda peak: -round(peak.reach, 12))
+        best_of_each = {self._key(peak.values): peak for peak in reversed(ranked)}
+        large = sorted(ranked, key=lambda peak: -entries_of(peak.values))[:1]
+        peaks = dict.fromkeys([*ranked[:1], *large, *best_of_each.values(), *ranked[:JUDGED], *self._solved])
+        cases = [end.case for end in climber.ends if end.case]
+        for i, peak in enumerate(peaks):
+            if i > 1 and self._meter.clock.is_late():
+                break
+            cases.append(climber.case_at(peak.values))
+        cases.sort(key=lambda case: len(case.text))
+        broken = (climber.case_at(values) for values in climber.broken[:JUDGED])
+        cases += itertools.islice((case for case in broken if _broken_all_around(claim, case)), 2)
+        return list({case.text: case for case in sorted(cases, key=lambda case: case.in_floats is not None)}.values())
 
 
 def _broken_all_around(claim: Claim, case: Case) -> bool:
@@ -53,42 +227,3 @@ def _broken_all_around(claim: Claim, case: Case) -> bool:
     if case.status != "undecided":
         return case.status == "violated"  # by an infinite side
     return all(evaluate(claim, inputs).status in ("undecided", "unmet") for inputs in neighbours(case.inputs, 1e-6))
-
-
-def _starts(source: Drawn, drawn: Sequence[Case], probes: int, seed: int) -> Iterator[tuple[Coordinates, Array]]:
-    """In turn: a good case as it is, a random point of its shape, a random point of any shape, and a random corner."""
-    rng = np.random.default_rng(seed)
-    ranked = sorted(drawn, key=lambda case: np.inf if case.reach is None else -case.reach)
-    if not any(case.reach is not None for case in ranked):  # a climb may still find its way into the hypotheses
-        ranked = [case for case in ranked if case.status == "unmet"]
-    values = [case.drawn for case in ranked if case.drawn and (case.reach is not None or case.status == "unmet")]
-
-    def usable(candidates: Sequence[Inputs], *, zoom: bool) -> Iterator[Coordinates]:
-        found = []
-        for start in candidates:
-            coordinates = Coordinates(source.inputs, start, zoom=zoom)
-            if 0 < len(coordinates.origin) <= 2 * probes // FEWEST_GRADIENTS:
-                found.append(coordinates)
-                yield coordinates
-        yield from itertools.cycle(found)
-
-    best = _best_of_each_shape_first(values)
-    shuffled = [values[i] for i in rng.permutation(len(values))]
-    good, alike, others = usable(best, zoom=True), usable(best, zoom=False), usable(shuffled, zoom=False)
-    for turn, (first, second, third) in enumerate(zip(good, alike, others, strict=False)):
-        yield first, first.origin
-        yield second, rng.random(len(second.origin))
-        point = rng.random(len(third.origin))
-        yield third, third.tied(point.round() if turn % 3 else point, rng) if turn else point
-        yield (second, second.origin) if turn % 2 else (third, rng.integers(2, size=len(third.origin)).astype(float))
-
-
-def _best_of_each_shape_first(ranked: Sequence[Inputs]) -> list[Inputs]:
-    seen: dict[str, int] = {}
-
-    def rank_within_shape(values: Inputs) -> int:
-        shape = repr([getattr(value, "shape", ()) for value in values.values()])
-        seen[shape] = seen.get(shape, 0) + 1
-        return seen[shape]
-
-    return sorted(ranked, key=rank_within_shape)

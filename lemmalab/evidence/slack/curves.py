@@ -25,7 +25,6 @@ from lemmalab.spaces.stretched import Stretched
 from lemmalab.words import suggestion
 
 SEARCHED = "the tightest found"
-PROBES_FOR_A_START = 300
 SCATTER = 0.25  # a side whose logarithm strays further than this from the fitted line follows no power law
 
 
@@ -184,11 +183,10 @@ def _on_sources(claim: Claim, sources: Sequence[Cases], sizes: Sizes, settings: 
 def _gathered(claim: Claim, source: Cases, settings: _Settings) -> list[Findings]:
     """Large instances take long to recheck, so of those only a violation or a doubtful case is."""
     profile = next(name for name in (settings.profile, "default", "deep", "quick") if source.runs_in(name))
-    budget = replace(BUDGETS[profile], rechecks_runs=False, rechecks_clear_passes=False)
+    budget = replace(BUDGETS[profile], rechecks_runs=False, rechecks_clear_passes=False, grows=False)
     if isinstance(source, Search):
-        affordable = int(source.evaluations * budget.probes) // PROBES_FOR_A_START
         is_small = not any(isinstance(space, Stretched) for space in source.inputs.values())
-        budget = replace(budget, starts=min(budget.starts, max(affordable, 1)), rechecks_clear_passes=is_small)
+        budget = replace(budget, rechecks_clear_passes=is_small)
     return gather(claim, source, profile=profile, seed=settings.seed, budget=budget)
 
 

@@ -171,7 +171,7 @@ def _ends_of_climbs(
     stated = {name: _with_constants(hypothesis, claim) for name, hypothesis in kept.items()}
     lowering = Claim(claim.id, sides, [replace(source, failure_rate=None)], hypotheses=stated, learner=claim.learner)
     starts = [evaluate(lowering, case.inputs, origin=case.origin, drawn=case.drawn) for case in cases if case.drawn]
-    ends, _, _ = polish(lowering, source, starts, starts=min(12, max(probes // 400, 2)), probes=probes, seed=seed)
+    ends = polish(lowering, source, starts, probes=probes, seed=seed).cases
     return [evaluate(claim, end.inputs, origin=end.origin, drawn=end.drawn) for end in ends]
 
 

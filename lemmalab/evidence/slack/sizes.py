@@ -23,8 +23,8 @@ from lemmalab.spaces.stretched import Pattern, Stretched
 Sizes = Mapping[str, float]
 
 LENGTH = "T"  # of the sequences, unless the claim has another use for the letter
-MAX_STRETCHED_ENTRIES = 10**6
 FEW_ENTRIES = 48  # above this many, the search also tries values that are stretched from small ones
+MAX_FREE_ENTRIES = 500  # above this many, it tries only those
 PARTS = {1: 16, 2: 8}  # of each axis of a stretched value, by the number of its axes
 # These bound the draws and the evaluations at one size. A claim is likely to loop over the steps of a sequence.
 ENTRIES_DRAWN, ENTRIES_PROBED, STEPS_PROBED, FEWEST_PROBES = 2000, 4_000_000, 200_000, 400
@@ -89,10 +89,10 @@ class Resizable:
         largest = max(
             (entries[name] for name, space in self._spaces.items() if set(space.sizes) & set(wanted[name])), default=0
         )
-        if largest > MAX_STRETCHED_ENTRIES:
+        if largest > MAX_ENTRIES:
             asked = ", ".join(f"{name}={amount(n)}" for name, n in shapes.items())
             raise InputError(
-                f"{asked} gives an array of {largest:,} entries, and the limit is {MAX_STRETCHED_ENTRIES:,}"
+                f"{asked} gives an array of {largest:,} entries, and the limit is {MAX_ENTRIES:,}"
             )
         parts = PARTS[min(max([1, *(len(space.sizes) for space in self._spaces.values())]), 2)]
 
@@ -114,7 +114,7 @@ class Resizable:
 
         is_long = largest > FEW_ENTRIES and max(shapes.values(), default=0) > parts
         free = [source(lambda space, own: space.resized(own), drawn_entries=largest, note="")]
-        return (free if largest <= MAX_ENTRIES or not is_long else []) + list(
+        return (free if largest <= MAX_FREE_ENTRIES or not is_long else []) + list(
             map(stretched, PATTERNS if is_long else [])
         )
 

@@ -1,0 +1,217 @@
+"""One climb after another on one claim: how each is started, and what is kept of it."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from lemmalab.evidence.case import Case, Inputs, try_case
+from lemmalab.evidence.search import moves
+from lemmalab.evidence.search.budget import price_of
+from lemmalab.evidence.search.climb import MAX_FENCED, admitted, ascend, evolve, step_along_axes
+from lemmalab.evidence.search.coordinates import Coordinates
+from lemmalab.evidence.search.landscape import Landscape, Objective, Problem
+from lemmalab.evidence.search.peaks import Peak, entries_of
+from lemmalab.maths import Array
+
+OBJECTIVES: list[Objective] = ["damped ratio", "ratio", "damped ratio", "gap", "ratio"]
+FEWEST_GRADIENTS = 6  # where the budget does not allow so many, a climb moves groups of entries
+MAX_COORDINATES, MAX_GROUPS = 2000, 24
+MAX_EVOLVED = 30  # coordinates
+PRICE_OF_A_START, PRICE_OF_A_RECHECK = 5, 100
+
+
+@dataclass(frozen=True)
+class End:
+    """A point to be judged. Its case is made at once only if it seems to violate the claim."""
+
+    peak: Peak
+    case: Case | None = None
+
+
+class Climber:
+    """confirm rechecks a case. Without it, the search goes on after a violation."""
+
+    def __init__(self, problem: Problem, origin: str, seed: int, confirm: Callable[[Case], Case] | None) -> None:
+        self.problem, self.meter, self._origin, self._confirm = problem, problem.meter, origin, confirm
+        self.rng = np.random.default_rng(seed)
+        self.ends: list[End] = []
+        self.broken: list[Inputs] = []
+        self.is_refuted = False
+        self.to_beat = -math.inf  # a climb that has no hope of this reach gives up
+        self.drawn_entries = math.inf  # a case with more has grown, and pays in full for the lines that it runs
+        self._climbs = 0
+        self._prices: dict[object, float] = {}
+        self._has_kinks: bool | None = None
+        self._lands: list[Landscape] = []
+
+    def case_at(self, values: Inputs) -> Case:
+        return try_case(self.problem.claim, self.problem.source, values, origin=self._origin)
+
+    def price(self, values: Inputs) -> float:
+        """It is measured once for each shape, on inputs that meet the hypotheses."""
+        key = tuple(value.shape for value in values.values() if isinstance(value, np.ndarray))
+        if key not in self._prices:
+            claim, entries = self.problem.claim, entries_of(values)
+            has_grown = entries > self.drawn_entries
+            if claim.run or self.problem.source.derive:  # their work may be cached, and differ from one call to the next
+                return (entries / self.drawn_entries) ** 2 if has_grown else 1.0
+            if any(not hypothesis.state(values) for hypothesis in self.problem.hypotheses):
+                return price_of(lambda: None, entries, most=1)
+            self.meter.clock.tick()
+            self._prices[key] = price_of(lambda: claim.sides(values), entries, most=self.meter.total if has_grown else 1)
+        return self._prices[key]
+
+    def _landscape(self, coordinates: Coordinates) -> Landscape:
+        objective = OBJECTIVES[self._climbs % len(OBJECTIVES)]
+        self._lands.append(Landscape(self.problem, coordinates, objective, self.price(coordinates.start)))
+        return self._lands[-1]
+
+    def coordinates(self, values: Inputs, *, zoom: bool = False) -> Coordinates:
+        return Coordinates(self.problem.source.inputs, values, zoom=zoom)
+
+    @contextmanager
+    def climbing(self, amount: float, keep: Callable[[Peak], object]) -> Iterator[None]:
+        """The block is one climb, which may spend this much. Its best point is kept, even if the time runs out."""
+        self._lands = []
+        self.meter.spent += PRICE_OF_A_START
+        try:
+            with self.meter.spending(amount):
+                yield
+        finally:
+            self._climbs += 1
+            self._keep(keep)
+
+    def _keep(self, keep: Callable[[Peak], object]) -> None:
+        lands = [land for land in self._lands if land.best is not None]
+        self.broken += [land.coordinates(land.broken) for land in self._lands if land.broken is not None]
+        if not lands:
+            return
+        land = max(lands, key=lambda land: land.reach)
+        assert land.best is not None
+        peak = Peak(land.coordinates(land.best), land.reach)
+        if land.reach > 1 + 1e-10 and self._confirm and not self.is_refuted:
+            points = (point for point in (land.widest, land.best) if point is not None)
+            for values in {point.tobytes(): land.coordinates(point) for point in points}.values():
+                self.meter.spent += PRICE_OF_A_RECHECK
+                self.ends.append(End(Peak(values, land.reach), case := self._confirm(self.case_at(values))))
+                if case.status == "violated":
+                    self.is_refuted = True
+                    break
+            else:
+                return  # it is rounding, which must not lead the search
+        self.ends.append(End(peak))
+        keep(peak)
+
+    def _most_coordinates(self, price: float) -> int:
+        most = MAX_FENCED if self.problem.hypotheses else MAX_COORDINATES
+        return int(max(min(self.meter.left / price / FEWEST_GRADIENTS, most), 3))
+
+    def _ascend(self, land: Landscape, point: Array) -> None:
+        if (start := admitted(land, point)) is None:
+            return
+        if self.problem.hypotheses:  # its price is known only once it meets them
+            land.price = self.price(land.coordinates(start))
+        if self._has_kinks is None and land.heights(start[None])[0] > -math.inf:
+            self._has_kinks = not self.problem.claim.run and land.has_kinks(start)
+        is_affordable = self.meter.left > 100 * len(start) * land.price
+        soft = bool(self._has_kinks and is_affordable and self._climbs % 3)
+        if not all(part.is_whole for part in land.coordinates.parts):
+            ascend(land, start, to_beat=self.to_beat, soft=soft)
+        if any(part.is_whole for part in land.coordinates.parts):
+            land.heights(start[None])
+            step_along_axes(land, shortest=1e-3)
+
+    def climb(self, coordinates: Coordinates, point: Array) -> None:
+        """In all the coordinates if that can be afforded, and otherwise in a few groups of them after another."""
+        most = self._most_coordinates(self.price(coordinates.start))
+        if len(coordinates) <= most:
+            self._ascend(self._landscape(coordinates), point)
+            return
+        reach, most = -math.inf, min(most, MAX_GROUPS)
+        for turn in range(6):
+            by_value = moves.grouping_by_value(coordinates, point, most=most)
+            labels = moves.grouping(coordinates, self.rng, most=most) if turn % 2 else by_value
+            fewer = coordinates.grouped(point, labels)
+            self._ascend(land := self._landscape(fewer), fewer.origin)
+            if land.best is None or (turn > 1 and land.reach <= reach + 1e-6 * abs(reach)):
+                return
+            coordinates, reach = self.coordinates(fewer(land.best)), land.reach
+            point = coordinates.origin
+
+    def best_of(self, coordinates: Coordinates, points: Array) -> Array:
+        land = self._landscape(coordinates)
+        land.heights(points)
+        return points[0] if land.best is None else land.best
+
+    # The ways to start. Each takes a case, and stays at its sizes.
+
+    def from_there(self, values: Inputs) -> None:
+        coordinates = self.coordinates(values, zoom=True)
+        self.climb(coordinates, coordinates.origin)
+
+    def from_a_corner(self, values: Inputs) -> None:
+        coordinates = self.coordinates(values)
+        self.climb(coordinates, self.best_of(coordinates, moves.corners(coordinates)))
+
+    def from_anywhere(self, values: Inputs) -> None:
+        coordinates = self.coordinates(values)
+        self.climb(coordinates, self.rng.random(len(coordinates)))
+
+    def from_a_pattern(self, values: Inputs) -> None:
+        """The best of some points with structure, or just one."""
+        coordinates = self.coordinates(values)
+        count = int(min(self.rng.choice([1, 30]), self.meter.left / self.price(values) / 8 + 1))
+        self.meter.charge(count * len(coordinates.parts) / 2)
+        point = self.best_of(coordinates, np.array([moves.structured(coordinates, self.rng) for _ in range(count)]))
+        self.climb(coordinates, moves.jittered(point, self.rng.choice([0, 1e-3, 0.02]), self.rng))
+
+    def within_a_pattern(self, values: Inputs) -> None:
+        """First with entries tied together, which is cheap, and then freely from just beside where that ends."""
+        coordinates = self.coordinates(values)
+        most = min(MAX_GROUPS, self._most_coordinates(self.price(values)))
+        for _ in range(3):
+            labels = moves.grouping(coordinates, self.rng, most=most)
+            fewer = coordinates.grouped(moves.tied(coordinates, labels, self.rng), labels)
+            self._ascend(self._landscape(fewer), fewer.origin)
+        land = max(self.rng.permutation(np.array(self._lands)), key=lambda land: round(land.reach, 6))
+        if land.best is not None and land.reach <= 1 + 1e-6 and len(land.coordinates) < len(coordinates):
+            coordinates = self.coordinates(land.coordinates(land.best))
+            self.climb(coordinates, moves.jittered(coordinates.origin, 10 ** -self.rng.uniform(1.3, 3), self.rng))
+
+    def from_a_step_away(self, values: Inputs) -> None:
+        coordinates = self.coordinates(values, zoom=self.rng.integers(4) == 0)
+        self.climb(coordinates, moves.kicked(coordinates, coordinates.origin, self.rng))
+
+    def along_the_axes(self, values: Inputs) -> None:
+        coordinates = self.coordinates(values, zoom=bool(self._climbs % 2))
+        if len(coordinates) > (most := self._most_coordinates(self.price(values))):
+            labels = moves.grouping_by_value(coordinates, coordinates.origin, most=min(most, MAX_GROUPS))
+            coordinates = coordinates.grouped(coordinates.origin, labels)
+        land = self._landscape(coordinates)
+        land.heights(coordinates.origin[None])
+        step_along_axes(land)
+
+    def by_evolution(self, values: Inputs) -> None:
+        coordinates = self.coordinates(values)
+        size = 10 + 4 * len(coordinates)
+        if len(coordinates) > MAX_EVOLVED or self.meter.left < 20 * size * self.price(values):
+            self.within_a_pattern(values)
+            return
+        land = self._landscape(coordinates)
+        with self.meter.spending(min(self.meter.left * 0.7, 15 * size * land.price * (2 + len(coordinates)))):
+            evolve(land, self.rng.random((size, len(coordinates))), self.rng)
+        self.climb(coordinates, coordinates.origin if land.best is None else land.best)
+
+    def into_the_hypotheses(self, values: Inputs) -> None:
+        """Only as far as the first point that meets them."""
+        coordinates = self.coordinates(values)
+        if len(coordinates) > MAX_FENCED:
+            labels = moves.grouping(coordinates, self.rng, most=MAX_GROUPS)
+            coordinates = coordinates.grouped(moves.levelled(coordinates.origin, labels), labels)
+        land = self._landscape(coordinates)
+        with suppress(ValueError):
+            if (point := admitted(land, coordinates.origin)) is not None:
+                land.heights(point[None])

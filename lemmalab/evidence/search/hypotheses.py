@@ -1,0 +1,171 @@
+"""A claim's hypotheses as constraints: whether a point meets them, by what margins, and the nearest point that does."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy import optimize
+
+from lemmalab.arithmetic.containers import copied
+from lemmalab.claims.claim import Claim
+from lemmalab.claims.comparison import AtMost, Comparison
+from lemmalab.claims.measurement import Entries, Mask, measure
+from lemmalab.evidence.case import Inputs
+from lemmalab.evidence.search.watching import Margin, Watcher, margin
+from lemmalab.maths import Array
+
+STEP = 1e-7  # of a finite difference
+NEWTON_STEPS = 25
+MISSED, NEARLY, MET = range(3)  # NEARLY is within the floats' tolerance, from which a climb must not gain
+
+
+class Hypothesis:
+    """One that returns a bool has margins too, for as long as it is true exactly when all of its comparisons are."""
+
+    def __init__(self, claim: Claim, function: Callable[..., Any]) -> None:
+        self._names = list(inspect.signature(function).parameters)
+        defaults = {name: p.default for name, p in claim.parameters.items() if p.default is not p.empty}
+        self._given, self._function = defaults | dict(claim.constants), function
+        self._watcher = Watcher(function)
+        self.is_opaque = False  # it only says yes or no
+        self._longest: list[Margin] = []
+
+    def _arguments(self, inputs: Inputs) -> Inputs:
+        return {name: copied(inputs[name] if name in inputs else self._given[name]) for name in self._names}
+
+    def state(self, inputs: Inputs) -> int:
+        try:
+            answer = self._function(**self._arguments(inputs))
+            if not isinstance(answer, Comparison):
+                return MET if answer else MISSED
+            if is_plain(answer):
+                lhs, rhs = float(answer.lhs), float(answer.rhs)  # type: ignore[arg-type]
+                excess, size = lhs - rhs, max(abs(lhs), abs(rhs))
+                if isinstance(answer, AtMost):
+                    return MET if excess <= 0 or excess <= 1e-13 * size < np.inf else MISSED
+                return MET if abs(excess) <= 1e-13 * max(size, 1) else int(abs(excess) <= 1e-10 * max(size, 1))
+            sides = measure(answer)
+        except Exception:
+            return MISSED
+        if sides.entries.is_bound:
+            return MET if (sides.excess <= 1e-13 * sides.size).all() else MISSED
+        worst = (sides.excess / np.maximum(sides.size, 1)).max(initial=0)
+        return MET if worst <= 1e-13 else int(worst <= 1e-10)
+
+    def margins(self, inputs: Inputs) -> list[Margin]:
+        """It raises where the hypothesis is undefined."""
+        if self.is_opaque:
+            return []
+        try:
+            answer = self._watcher(self._arguments(inputs))
+        except Exception:
+            answer = self._function(**self._arguments(inputs))
+            self._watcher.margins = []
+        if isinstance(answer, Comparison):
+            if isinstance(answer, AtMost) and answer.given is True and not Entries(answer).is_estimate:
+                return [margin(answer.lhs, answer.rhs)]
+            entries = Entries(answer)
+            return [(np.asarray(entries.rhs - entries.lhs, dtype=float), not entries.is_bound)]
+        found = self._watcher.margins
+        if answer:
+            self.is_opaque = any(not is_level and (values < 0).any() for values, is_level in found)
+        else:
+            self.is_opaque = all(not values.any() if is_level else (values > 0).all() for values, is_level in found)
+        if self.is_opaque:
+            return []
+        # After a comparison that fails, `and` skips the rest. They keep their last values.
+        is_cut = not answer and all(a.shape == b.shape for (a, _), (b, _) in zip(found, self._longest, strict=False))
+        self._longest = found + self._longest[len(found) :] if is_cut else found
+        return self._longest
+
+
+def is_plain(sides: Comparison) -> bool:
+    """Two numbers, and nothing that qualifies them."""
+    return isinstance(sides.lhs, float | int) and isinstance(sides.rhs, float | int) and sides.given is True
+
+
+class Fences:
+    """The margins of the hypotheses over the unit cube. `inputs_at` gives the inputs at each row of an array."""
+
+    def __init__(self, hypotheses: list[Hypothesis], inputs_at: Callable[[Array], Any]) -> None:
+        self._hypotheses, self._inputs_at = hypotheses, inputs_at
+        self.is_level: Mask = np.zeros(0, dtype=bool)  # which of the margins last seen are equations
+
+    def _of(self, inputs: Inputs | None) -> list[Margin] | None:
+        found: list[Margin] = []
+        try:
+            for hypothesis in self._hypotheses:
+                found += hypothesis.margins(inputs or {})
+        except Exception:  # one that fails guards those after it, which may then be undefined
+            return found or None
+        return found
+
+    def margins(self, point: Array) -> Array:
+        found = self._of(next(self._inputs_at(point[None])))
+        if found is None:
+            raise FloatingPointError("a hypothesis is undefined here")
+        self.is_level = np.repeat([is_level for _, is_level in found], [len(own) for own, _ in found]).astype(bool)
+        return np.concatenate([np.empty(0), *(values for values, _ in found)]).clip(-1e300, 1e300)
+
+    def slopes(self, point: Array, here: Array) -> Array:
+        """Of each margin along each coordinate."""
+        steps, slopes = np.where(point + STEP <= 1, STEP, -STEP), np.zeros((len(here), len(point)))
+        for i, inputs in enumerate(self._inputs_at(point + np.diag(steps)) if len(here) else ()):
+            near = np.concatenate([np.empty(0), *(values for values, _ in self._of(inputs) or [])])
+            if near.shape == here.shape:
+                slopes[:, i] = (near - here) / steps[i]
+        return np.where(np.isfinite(slopes), slopes, 0)
+
+    def nearest(self, point: Array, *, room: float = 1e-13, slopes: Array | None = None) -> Array | None:
+        """By Newton's method: a point nearby on every equation, and inside each inequality by the room.
+
+        Slopes from nearby serve for as long as they make good progress.
+        """
+        here, before, stalls = self.margins(point), np.inf, 0
+        is_fresh = False
+        for _ in range(NEWTON_STEPS):
+            if np.isnan(here).any():
+                return None
+            if slopes is None or len(slopes) != len(here):
+                slopes, is_fresh = self.slopes(point, here), True
+            lengths = np.linalg.norm(slopes, axis=1)
+            moving = lengths > 1e-7 * np.where(self.is_level, 1, abs(here))  # the others hold by construction, or never
+            distances, is_level = here[moving] / lengths[moving], self.is_level[moving]
+            miss = np.where(is_level, abs(distances), room / 2 - distances).max(initial=0)
+            edge = room if room > STEP and is_level.any() else 0  # a step along an equation moves every coordinate
+            if miss <= 4e-16 * is_level.any() and min(point.min(), 1 - point.max()) >= edge / 2:
+                return point
+            if miss > before / 4:
+                if miss < 1e-13:
+                    return point
+                stalls += miss > 0.9 * before
+                if stalls > 3:
+                    return None
+                if not is_fresh:
+                    slopes, before = None, np.inf
+                    continue
+            step = _shortest_step(slopes[moving] / lengths[moving, None], distances, is_level, point, room, edge)
+            point, before, is_fresh = (point + step).clip(0, 1), miss, False
+            here = self.margins(point)
+        return None
+
+
+def _shortest_step(normals: Array, distances: Array, is_level: Mask, point: Array, room: float, edge: float) -> Array:
+    """That meets the linearised constraints within the cube, or failing that comes near to it."""
+    needed = np.where(is_level, 0, room) - distances
+    binding = is_level | (needed > 0)
+    step: Array = np.linalg.lstsq(normals[binding], needed[binding], rcond=1e-7)[0]
+    is_inside = edge <= (point + step).min() and (point + step).max() <= 1 - edge
+    if is_inside and (normals[~binding] @ step >= needed[~binding]).all():
+        return step
+    # Lawson and Hanson's reduction of the least distance to non-negative least squares.
+    eye, unit = np.eye(len(point)), max(float(abs(step).max()), edge, 1e-300)
+    rows = np.vstack([normals, -normals[is_level], eye, -eye])
+    give = 1e-6 * is_level  # equations that repeat each other then have a common solution
+    least = np.concatenate([needed, -needed[is_level], edge - point, point - 1 + edge]) / unit
+    least[: len(needed) + is_level.sum()] -= np.concatenate([give, give[is_level]])
+    system = np.vstack([rows[least > -1e3].T, least[least > -1e3]])
+    target = np.eye(1, len(system), len(point))[0]
+    residual = system @ optimize.nnls(system, target, maxiter=20 * system.shape[1])[0] - target
+    return -residual[:-1] / residual[-1] * unit if residual[-1] < -1e-9 else step
