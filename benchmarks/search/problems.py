@@ -19,8 +19,10 @@ class Problem:
     twin: "Problem | None" = None
 
     def claim(self) -> object:
+        sides = self.sides
+
         def compared(**values: object) -> AtMost:
-            return AtMost(*self.sides(**values))
+            return AtMost(*sides(**values))
 
         parameters = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in self.inputs]
         compared.__signature__ = inspect.Signature(parameters)
