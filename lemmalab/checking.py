@@ -7,6 +7,7 @@ from lemmalab.claims.claim import Claim
 from lemmalab.claims.discovery import built_in_claims, readings_of
 from lemmalab.claims.result import PASSES, Result
 from lemmalab.errors import InputError
+from lemmalab.evidence import clock
 from lemmalab.evidence.judge import judge
 from lemmalab.fields import one_of
 from lemmalab.report import terminal, wording
@@ -52,11 +53,15 @@ class Checked:
         return card(self.results)
 
 
-def check(claim: Claim | str, *, profile: str = "default", seed: int = 0, drop_hypotheses: bool = False) -> Checked:
-    """Judge a claim of yours, or every reading of a built-in one by its id."""
+def check(claim: Claim | str, *, profile: str = "default", seed: int = 0, drop_hypotheses: bool = False, time_budget: float | None = None) -> Checked:
+    """Judge a claim of yours, or every reading of a built-in one by its id.
+
+    time_budget is the most seconds for each search. The profile sets it otherwise, and 0 means no limit.
+    """
     if not isinstance(claim, Claim | str):
         raise InputError(f"claim={claim!r} must be a function under @claim, or the id of a built-in claim")
     claims = readings_of(claim, built_in_claims()) if isinstance(claim, str) else [claim]
     profile = one_of("the profile", profile, PROFILES)
     rows = ((reading, regime) for reading in claims for regime in reading.regimes)
-    return Checked([judge(*row, profile=profile, seed=seed, drop_each=drop_hypotheses) for row in rows])
+    with clock.time_budget(time_budget):
+        return Checked([judge(*row, profile=profile, seed=seed, drop_each=drop_hypotheses) for row in rows])

@@ -56,7 +56,7 @@ def test_definite_matrices_are_ill_conditioned_and_do_not_commute():
         (lambda: spaces.reals(np.inf, np.inf), "finite"),
         (lambda: spaces.reals(0, 1, log=True), "positive"),
         (lambda: spaces.reals(0, 1, shape=(0,)), "size 0"),
-        (lambda: spaces.reals(0, 1, shape=(1000, 1000)), "at most"),
+        (lambda: spaces.reals(0, 1, shape=(1000, 1001)), "at most"),
         (lambda: spaces.integers(0, 1.5), "high=1.5"),
         (lambda: spaces.vector_sequences(dimension=2, max_norm=0), "max_norm=0"),
         (lambda: spaces.definite_matrices(dimension=2, min_eigenvalue=0), "min_eigenvalue=0"),

@@ -9,7 +9,7 @@ import numpy as np
 
 from lemmalab.arithmetic.containers import holds_numbers
 from lemmalab.arithmetic.libraries import Interposer
-from lemmalab.arithmetic.number import NUMPY, Number, Unsupported
+from lemmalab.arithmetic.number import NUMPY, Number, Unsupported, current
 from lemmalab.arithmetic.rounding import NEAREST, rounding
 
 MAX_RANGE = 20_000
@@ -21,6 +21,8 @@ _LOGARITHMS = {"log", "log2", "log10"}
 _INEXACT = {*_CIRCULAR, *_LOGARITHMS, "exp", "exp2", "expm1", "log1p", "logaddexp", "atan2", "arctan2", "erf", "erfc"}
 _INEXACT |= {"gamma", "lgamma", "kl", "logdet", "normal_tail", "binomial_tail", "cdf", "inv_cdf"}
 _OF_INTEGERS = {"arange", "array", "asarray", "sum", "prod", "cumsum", "cumprod", "dot", "power", "square", "outer"}
+# Elsewhere SciPy may hand an array of objects to code that copies its bytes, which crashes the process.
+_SAFE_ON_OBJECTS = tuple(f"scipy.{part}" for part in ("linalg", "special", "stats", "optimize", "integrate"))
 _RANDOM = ("numpy.random", "random", "secrets")
 
 # The functions that need floats, and that lemmalab.maths has too.
@@ -44,6 +46,9 @@ class Rigorous(Interposer):
     def call(self, name: str, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         if name == "numpy.arange" and not kwargs and any(type(argument) is Number for argument in args):
             return _arange(*args)
+        if name.startswith("scipy") and not name.startswith(_SAFE_ON_OBJECTS) and (exact := current()):
+            if any(map(holds_numbers, [*args, *kwargs.values()])):
+                exact.fail(Unsupported(f"{name} needs floats"))
         if name.startswith("numpy.logical_"):
             args = tuple(np.asarray(part).astype(bool) if holds_numbers(part) else part for part in args)
         result = function(*args, **kwargs)

@@ -4,7 +4,7 @@ import math
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 
@@ -78,19 +78,30 @@ class Clock:
     def until(self, share: float = 1.0) -> Iterator[None]:
         """Leave the block at the first tick after this share of the budget, or within an evaluation that goes on."""
         outer, self._share = self._share, min(share, self._share)
-        limit = (self._share + 1) / 2 + GRACE  # so that one endless evaluation leaves time for others
-
         try:
-            with suppress(OutOfTime), watched((lambda: self.is_late(limit)) if self.seconds < math.inf else None):
+            with self._interrupted_at((self._share + 1) / 2 + GRACE):  # one endless evaluation leaves time for others
                 yield
         finally:
             self._share = outer
+
+    def for_another(self, share: float) -> AbstractContextManager[None]:
+        """The same, counted from now."""
+        return self.until(self.elapsed / self.seconds + share)
+
+    def at_most(self, share: float) -> AbstractContextManager[None]:
+        """For work that has no ticks, and that may go on after the budget."""
+        return self._interrupted_at(self.elapsed / self.seconds + share)
+
+    @contextmanager
+    def _interrupted_at(self, share: float) -> Iterator[None]:
+        with suppress(OutOfTime), watched((lambda: self.is_late(share)) if self.seconds < math.inf else None):
+            yield
 
     def _speak(self) -> None:
         if self.seconds < math.inf and (elapsed := self.elapsed) >= self._next_word:
             self._next_word = int(elapsed) + NEXT_WORD
             done = f"{self.evaluations:,} evaluations in {elapsed:.0f} s"
-            self._say(f"{self._name}: still searching; {done}, of a time budget of {self.seconds:g} s")
+            self._say(f"{self._name}: still working; {done}, of a time budget of {self.seconds:g} s")
 
     @property
     def remarks(self) -> list[str]:

@@ -3,6 +3,7 @@
 import inspect
 import shlex
 import sys
+from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from lemmalab.claims.learners import Learner, role_in
 from lemmalab.claims.places import SUITE, place_of, suite_folder
 from lemmalab.claims.result import PASSES, Regime, Result
 from lemmalab.errors import CannotJudge
+from lemmalab.evidence.clock import time_budget
 from lemmalab.evidence.judge import judge, not_run
 from lemmalab.evidence.pictures import add_picture
 from lemmalab.evidence.slack.constants import Sharpened
@@ -99,6 +101,16 @@ class ClaimItem(RowItem):
         return judge(claim, self.regime, profile=profile, seed=self.config.option.lab_seed, drop_each=drop_each)
 
     def runtest(self) -> None:
+        with time_budget(self.config.option.lab_time_budget, say=self._say):
+            self._judge_and_report()
+
+    def _say(self, line: str) -> None:
+        """At once, and from a worker too, although pytest captures what a test prints."""
+        capture = self.config.pluginmanager.get_plugin("capturemanager")
+        with capture.global_and_fixture_disabled() if capture else nullcontext():
+            print(f"\n{line}", file=sys.stderr, flush=True)
+
+    def _judge_and_report(self) -> None:
         option = self.config.option
         drop_each = option.lab_drop_hypotheses or option.lab_profile == "deep"
         result = self._judged(option.lab_profile, drop_each=drop_each)
@@ -180,6 +192,8 @@ class ClaimItem(RowItem):
                 words.append("--lab-drop-hypotheses")
             if option.lab_model:
                 words.append(f"--lab-model={option.lab_model}")
+            if option.lab_time_budget is not None:
+                words.append(f"--lab-time-budget={option.lab_time_budget:g}")
             if option.lab_sharpen:
                 words.append("--lab-sharpen")
             words += [f"--lab-report={shown(folder / 'replay')}"]  # keeps this report

@@ -55,6 +55,12 @@ OPTIONS: dict[str, dict[str, Any]] = {  # `lemmalab verify --help` shows them to
     },
     "--lab-report": {"metavar": "DIR", "help": "Write the report in this folder. The default is reports/latest."},
     "--lab-seed": {"type": int, "default": 0, "metavar": "N", "help": "Draw other cases. The default is 0."},
+    "--lab-time-budget": {
+        "type": float,
+        "metavar": "SECONDS",
+        "help": "End each search after this long, and report what it covered. The default is 20 in the quick profile, "
+        "60 in the default one and 600 in the deep one, and 0 means no limit.",
+    },
     "--lab-time-limit": {
         "type": float,
         "default": 20,
@@ -73,8 +79,9 @@ def add_options(parser: pytest.Parser) -> None:
 def read_options(config: pytest.Config) -> None:
     """Before the run, so that a wrong one costs no time."""
     option = config.option
-    if not 0 <= option.lab_time_limit <= 1e6:
-        raise pytest.UsageError(f"--lab-time-limit={option.lab_time_limit} must lie in [0, 1e6] seconds")
+    for flag, seconds in (("--lab-time-limit", option.lab_time_limit), ("--lab-time-budget", option.lab_time_budget)):
+        if not 0 <= (seconds or 0) <= 1e6:
+            raise pytest.UsageError(f"{flag}={seconds} must lie in [0, 1e6] seconds")
     if option.lab_baseline:
         with _naming("--lab-baseline"):
             _read_baseline(config)

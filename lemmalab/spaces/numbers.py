@@ -41,6 +41,7 @@ def reals(low: float, high: float, *, shape: Size | tuple[Size, ...] = (), log: 
     sizes = shape if isinstance(shape, tuple) else (shape,)
     if holds_numbers(low) or holds_numbers(high):  # a proof is asking how the ends depend on earlier inputs
         return Reals(low, high, sizes, log)
+    _check_ends(low, high)
     if not (low <= high and low < math.inf and high > -math.inf):
         raise InputError(f"low={low} and high={high} must have low <= high, with a finite number between them")
     if math.isfinite(low) and math.isfinite(high) and not math.isfinite(high - low):
@@ -56,6 +57,8 @@ def integers(low: int | float, high: int | float, *, log: bool = False) -> "Inte
 
     An end may be infinite.
     """
+    _check_ends(low, high)
+    low, high = (int(end) if abs(end) < 2**63 and end == int(end) else end for end in (low, high))  # such as 1e6
     if not ((isinstance(low, int) or low == -math.inf) and (isinstance(high, int) or high == math.inf) and low <= high):
         raise InputError(f"low={low!r} and high={high!r} must be integers, with low <= high; an end may be infinite")
     if math.inf in (-low, high) and any(10**300 < abs(end) < math.inf for end in (low, high)):
@@ -63,6 +66,15 @@ def integers(low: int | float, high: int | float, *, log: bool = False) -> "Inte
     if log and not (1 <= low <= 10**300 and (high <= 10**300 or high == math.inf)):
         raise InputError(f"low={low} and high={high} must lie in [1, 1e300] when log=True")
     return Integers(low, high, log)
+
+
+def _check_ends(low: object, high: object) -> None:
+    for name, end in (("low", low), ("high", high)):
+        if isinstance(end, str) or end is None or np.size(end) != 1:  # type: ignore[arg-type]
+            raise InputError(
+                f"{name}={end!r} must be one number, or math.inf for no limit. "
+                "To let it depend on an earlier input, write a function such as lambda d: spaces.reals(0, d)"
+            )
 
 
 @dataclass(frozen=True)

@@ -25,23 +25,33 @@ from lemmalab.claims.measurement import SMALLEST_DENOMINATOR, Entries, Measureme
 from lemmalab.claims.result import Precision
 from lemmalab.evidence.case import Inputs
 from lemmalab.evidence.certify.guard import guarded
+from lemmalab.evidence.clock import Clock
 
 PRECISIONS = (128, 512, 4096)  # in bits; the last resolves the cube of the smallest float
 AGREEMENT = fmpq(1, 10**100)  # sides that agree this far are an equality case, which no precision will settle
 NOTHING = fmpq(1, 10**1000)  # the same, for sides that are both 0
+SLOWEST = 0.25  # once an evaluation takes this share of the time budget, floats decide
 CLEAR = 1e-6  # a relative margin that no suspect float accounts for
 
 
 class Enclosures:
     """Evaluates checks rigorously, and counts the work. With lift_integers, n/3 and np.log(n) are rigorous too."""
 
-    def __init__(self, *, lift_integers: bool) -> None:
-        self._lift_integers = lift_integers
+    def __init__(self, *, lift_integers: bool, clock: Clock) -> None:
+        self._lift_integers, self._clock = lift_integers, clock
+        self._is_too_slow = False
         self.operations = 0
         self.difference = ""  # the first that the guard found
 
     def __call__(self, check: Check, inputs: Inputs, *, tolerant: bool = False) -> Measurement | None:
         """None if the function cannot be evaluated this way. With tolerant, the floats' tolerance applies."""
+        if not self._is_too_slow:
+            with self._clock.at_most(SLOWEST):
+                return self._guarded(check, inputs, tolerant=tolerant)
+        self._is_too_slow = True
+        return None
+
+    def _guarded(self, check: Check, inputs: Inputs, *, tolerant: bool) -> Measurement | None:
         sides = self.unguarded(check, inputs, tolerant=tolerant)
         if sides is None or not self._lift_integers:  # a run may take another path at each of its many ties
             return sides

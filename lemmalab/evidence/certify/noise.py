@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext, suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,8 +22,11 @@ LAST_DIGITS = 2.0**-48  # a relative move of about twenty roundings
 MARGIN = 100  # a violation must be this many times the noise
 NEIGHBOURS = 6
 TURNS = 6
+POSITIONS = np.sort(np.random.default_rng(0).uniform(-1, 1, 24)).tolist()  # along a line
+HALVINGS, SMOOTH = 30, 1e-4  # a step that shrinks to this share of itself, in so many halvings, is no jump
 
 Measure = Callable[[Inputs], Measurement | None]
+Line = Callable[[float], Inputs]
 
 _is_short = np.vectorize(lambda x: bool(np.isfinite(x)) and short(float(x)) is not None, otypes=[bool])
 
@@ -88,21 +92,44 @@ def _spread(excesses: Array, seen: Measurement) -> Array:
 def zigzag_noise(measure: Measure, inputs: Inputs, seen: Measurement, entries: Mask, *, stop: Callable[[], bool]) -> Array:
     """How far these entries zigzag along a line through the inputs, at any scale.
 
-    A smooth function, a kink or a jump turns a few times at most. Rounding within the function turns at every step.
+    A kink or a jump turns a few times at most, and a wave turns smoothly. Rounding within the function jumps to and fro.
     """
     noise = np.zeros_like(seen.excess)
     # A large integer is a size only if the next one gives nearly the same sides. Otherwise it may be a seed.
     following = _excesses(measure, [_with_large_integers(inputs, lambda n: n + 1)], seen)
     are_sizes = bool(following.size) and np.allclose(following, seen.excess, rtol=0, atol=1e-4 * seen.size.max())
+
+    def along(line: Line, t: float) -> Array:
+        with suppress(Exception):  # a model that has moved may be no model
+            return np.asarray(_excesses(measure, [line(t)], seen)[0])
+        return np.full_like(noise, np.nan)
+
     for line in _lines(inputs, are_sizes):
-        excesses = _excesses(measure, itertools.takewhile(lambda _: not stop(), line), seen)
-        steps = np.diff(excesses[np.isfinite(excesses).all(axis=1)], axis=0)
-        for entry in np.flatnonzero(entries):
+        points = [(t, along(line, t)) for t in itertools.takewhile(lambda _: not stop(), POSITIONS)]
+        points = [(t, excess) for t, excess in points if np.isfinite(excess).all()]
+        steps = np.diff(np.reshape([excess for _, excess in points], (-1, len(noise))), axis=0)
+        for entry in np.flatnonzero(entries).tolist():
             moves = steps[:, entry][steps[:, entry] != 0]
             turns = np.minimum(abs(moves[1:]), abs(moves[:-1]))[np.diff(np.sign(moves)) != 0]
-            if len(turns) >= TURNS:
-                noise[entry] = max(noise[entry], np.sort(turns)[-TURNS])
+            if len(turns) >= TURNS and (zigzag := np.sort(turns)[-TURNS]) > noise[entry]:
+                rise, fall = steps[:, entry].argmax(), steps[:, entry].argmin()
+                ends = ((points[i][0], points[i + 1][0]) for i in (rise, fall))
+                matters = seen.excess[entry] <= MARGIN * zigzag
+                if not (matters and all(_jump(partial(along, line), entry, *pair) < SMOOTH * zigzag for pair in ends)):
+                    noise[entry] = zigzag
     return noise
+
+
+def _jump(excesses: Callable[[float], Array], entry: int, left: float, right: float) -> float:
+    """What is left of the entry's change between these points, on following the half that has more of it."""
+    at_left, at_right = excesses(left)[entry], excesses(right)[entry]
+    for _ in range(HALVINGS):
+        at_middle = excesses(middle := (left + right) / 2)[entry]
+        if abs(at_middle - at_left) > abs(at_right - at_middle):
+            right, at_right = middle, at_middle
+        else:
+            left, at_left = middle, at_middle
+    return float(abs(at_right - at_left))
 
 
 def without_overflow(check: Check, inputs: Inputs) -> Measurement | None:
@@ -116,19 +143,12 @@ def without_overflow(check: Check, inputs: Inputs) -> Measurement | None:
     return None
 
 
-def _lines(inputs: Inputs, scale_integers: bool) -> Iterator[Iterator[Inputs]]:
-    positions = np.sort(np.random.default_rng(0).uniform(-1, 1, 24)).tolist()
-
-    def line(point: Callable[[float], Inputs]) -> Iterator[Inputs]:
-        for t in positions:
-            with suppress(Exception):  # a model that has moved may be no model
-                yield point(t)
-
+def _lines(inputs: Inputs, scale_integers: bool) -> Iterator[Line]:
     for size, floor in [*((size, 0) for size in (1e-13, 1e-10, 1e-7, 1e-5, 1e-3, 0.3)), (1e-13, 1), (1e-10, 1)]:
-        yield line(lambda t, size=size, floor=floor: moved(inputs, 1, size * t, floor))  # type: ignore[misc]
+        yield lambda t, size=size, floor=floor: moved(inputs, 1, size * t, floor)  # type: ignore[misc]
     # The 1 + x or 1 + 1/n in a formula rounds in steps as large as x or 1/n themselves.
-    yield line(lambda t: _scaled(inputs, 4 ** (t + 1), scale_integers))
-    yield line(lambda t: _scaled(inputs, 4 ** -(t + 1), scale_integers))
+    yield lambda t: _scaled(inputs, 4 ** (t + 1), scale_integers)
+    yield lambda t: _scaled(inputs, 4 ** -(t + 1), scale_integers)
 
 
 def _scaled(inputs: Inputs, factor: float, scale_integers: bool) -> Inputs:

@@ -58,7 +58,7 @@ class Recheck:
         inputs = (given for source in drawn_among(claim.cases) for given in source.inputs.values())
         is_derived = any(source.derive for source in drawn_among(claim.cases))
         self._knows_the_domain = bool(spaces) and not is_derived and all(isinstance(given, Space) for given in inputs)
-        self.enclose = Enclosures(lift_integers=claim.run is None)
+        self.enclose = Enclosures(lift_integers=claim.run is None, clock=self.clock)
 
     def __call__(self, case: Case, *, for_tightness: bool = False) -> Case:
         """The case, with the outcome that stands. With for_tightness, a ratio that measures rounding is dropped."""

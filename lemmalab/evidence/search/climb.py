@@ -13,7 +13,8 @@ from lemmalab.maths import Array
 
 SOFTNESSES = (1 / 12, 1 / 50, 1 / 250, 1 / 2000, 1 / 30_000)
 SOFT_ITERATIONS = 40
-WINDOW, HOPE = 6, 15  # a climb goes on if, at its pace over so many steps, this many times as many would lead
+FIRST_STEP = 0.1
+WINDOW, HOPE = 8, 30  # a climb goes on if, at its pace over so many steps, this many times as many would lead
 MAX_FENCED = 150  # coordinates; SLSQP's own work grows with their cube
 ROOM = 20 * STEP  # inside a hypothesis, so that the finite differences stay inside too
 NUMERICAL = (ValueError, IndexError, ArithmeticError, RuntimeError)  # as when the margins change their number
@@ -78,9 +79,9 @@ class _Pace:
         if steps >= self._iterations:
             raise _Stop
         if not self._land.softness and steps > 2 * WINDOW:
-            window = max(WINDOW, steps // 4)
+            window = max(WINDOW, steps // 3)
             gain = reach - self._reaches[-1 - window]
-            is_far = reach < self._to_beat / 2 and gain > 0.3 * abs(reach)  # but it grows by a factor
+            is_far = reach < self._to_beat / 2 and gain > 0.05 * abs(reach)  # but it grows by a factor
             goal = self._to_beat - reach if reach < self._to_beat else 1e-5 * abs(1 - reach)
             if not is_far and HOPE * gain <= goal:
                 raise _Stop
@@ -90,17 +91,24 @@ def _one_ascent(land: Landscape, start: Array, pace: _Pace) -> Array:
     """With L-BFGS-B, and from the first hypothesis that stands in the way with SLSQP along its edge."""
     can_follow = len(start) <= MAX_FENCED
 
+    scale = math.nan  # of the heights. It sets the length of the first step, which would otherwise reach a corner
+
     def descent(point: Array) -> tuple[float, Array]:
+        nonlocal scale
         height, slopes = _slopes(land, point, np.where(point + STEP <= 1, STEP, -STEP))
+        is_flat = abs(slopes[((slopes > 0) & (point < 1)) | ((slopes < 0) & (point > 0))]).max(initial=0) < 1e-8
+        is_highest = height >= pace.height
         pace.note(point, height)
-        if land.is_fenced and can_follow:
+        if (land.is_fenced and can_follow) or (is_flat and is_highest):
             raise _Stop
+        if math.isnan(scale):
+            scale = FIRST_STEP / (abs(slopes).max() or 1)
         if height == -math.inf:
-            return 1 - min(pace.height, 0), slopes  # a wall, from which the line search backs off
-        return -height, -slopes
+            return scale * (1 - min(pace.height, 0)), slopes  # a wall, from which the line search backs off
+        return -scale * height, -scale * slopes
 
     def freely(point: Array) -> None:
-        options = {"ftol": 1e-12, "gtol": 1e-8, "maxcor": 30, "maxls": 12}
+        options = {"ftol": 1e-14, "gtol": 0, "maxcor": 30, "maxls": 12}
         with suppress(_Stop):
             optimize.minimize(descent, point, jac=True, method="L-BFGS-B", bounds=_cube(point), options=options)  # type: ignore[call-overload]
 

@@ -19,6 +19,7 @@ from lemmalab.maths import Array
 OBJECTIVES: list[Objective] = ["damped ratio", "ratio", "damped ratio", "gap", "ratio"]
 FEWEST_GRADIENTS = 6  # where the budget does not allow so many, a climb moves groups of entries
 MAX_COORDINATES, MAX_GROUPS = 2000, 24
+TIED_GRADIENTS, AXIS_ROUNDS = 50, 25  # the most that those kinds of climb take
 MAX_EVOLVED = 30  # coordinates
 PRICE_OF_A_START, PRICE_OF_A_RECHECK = 5, 100
 
@@ -116,7 +117,7 @@ class Climber:
             land.price = self.price(land.coordinates(start))
         if self._has_kinks is None and land.heights(start[None])[0] > -math.inf:
             self._has_kinks = not self.problem.claim.run and land.has_kinks(start)
-        is_affordable = self.meter.left > 100 * len(start) * land.price
+        is_affordable = self.meter.left > 60 * len(start) * land.price
         soft = bool(self._has_kinks and is_affordable and self._climbs % 3)
         if not all(part.is_whole for part in land.coordinates.parts):
             ascend(land, start, to_beat=self.to_beat, soft=soft)
@@ -175,7 +176,9 @@ class Climber:
         for _ in range(3):
             labels = moves.grouping(coordinates, self.rng, most=most)
             fewer = coordinates.grouped(moves.tied(coordinates, labels, self.rng), labels)
-            self._ascend(self._landscape(fewer), fewer.origin)
+            land = self._landscape(fewer)
+            with self.meter.spending(min(self.meter.left / 4, TIED_GRADIENTS * (len(fewer) + 6) * land.price)):
+                self._ascend(land, fewer.origin)
         land = max(self.rng.permutation(np.array(self._lands)), key=lambda land: round(land.reach, 6))
         if land.best is not None and land.reach <= 1 + 1e-6 and len(land.coordinates) < len(coordinates):
             coordinates = self.coordinates(land.coordinates(land.best))
@@ -192,7 +195,8 @@ class Climber:
             coordinates = coordinates.grouped(coordinates.origin, labels)
         land = self._landscape(coordinates)
         land.heights(coordinates.origin[None])
-        step_along_axes(land)
+        with self.meter.spending(AXIS_ROUNDS * (2 * len(coordinates) + 10) * land.price):
+            step_along_axes(land)
 
     def by_evolution(self, values: Inputs) -> None:
         coordinates = self.coordinates(values)

@@ -21,6 +21,7 @@ from hypothesis.internal.constants_ast import Constants
 
 from lemmalab.claims.cases import Drawn, Input
 from lemmalab.claims.claim import by_name
+from lemmalab.errors import InputError
 from lemmalab.evidence.isolation import seed_generators
 from lemmalab.spaces.base import Space
 from lemmalab.spaces.numbers import Integers
@@ -52,7 +53,11 @@ def input_sets(draw: st.DrawFn, inputs: Mapping[str, Input]) -> dict[str, Any]:
     """One value for each input, in order, so that a later one may depend on the earlier."""
     values: dict[str, Any] = {}
     for name, given in inputs.items():
-        space = space_of(given, values)
+        if not isinstance(space := space_of(given, values), Space | st.SearchStrategy):
+            raise InputError(
+                f"the function for the input {name} gave {space!r:.40}, and must give a space to draw from, "
+                "such as spaces.reals(0, 1)"
+            )
         values[name] = draw(space.strategy if isinstance(space, Space) else space)
     return values
 
@@ -117,7 +122,7 @@ def for_each_draw(
     return begun - visited
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=128)
 def drawn(source: Drawn, *, cases: int, seed: int) -> list[dict[str, Any]]:
     """Unsteered draws, which claims may share."""
     values: list[dict[str, Any]] = []

@@ -148,7 +148,7 @@ class Enlarging:
         def best() -> Peak:
             return max(found, key=lambda own: round(own.reach, 9))
 
-        with self._clock.until(self._clock.elapsed / self._clock.seconds + STEP_TIME), suppress(MemoryError):
+        with self._clock.for_another(STEP_TIME), suppress(MemoryError):
             tried = []
             for values in self._candidates(peak, sizes):
                 tried.append(values)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lemmalab.claims.cases import FEWEST_CASES, Drawn
+from lemmalab.claims.cases import FEWEST_CASES, Drawn, Search
 from lemmalab.claims.claim import Claim
 from lemmalab.evidence.case import Case, Inputs, evaluate
 from lemmalab.evidence.certify.noise import neighbours
@@ -22,7 +22,7 @@ from lemmalab.evidence.search.enlarging import Enlarging, open_sizes
 from lemmalab.evidence.search.landscape import Problem
 from lemmalab.evidence.search.peaks import LEVEL, Niche, Peak, entries_of, sizes_key
 
-ENOUGH_COORDINATES = 20  # a claim with fewer gets that much less of the budget
+ENOUGH = 2000  # of the default budget, for each coordinate; a claim with few has no use for more
 SOLVING, FIRST, GROWING, FINISHING = 0.1, 0.25, 0.3, 0.08  # shares of the budget
 AFTER_A_VIOLATION = 3  # further climbs, to see how large it gets
 JUDGED = 12  # of the best ends, beside the best at each size
@@ -113,7 +113,8 @@ class _Schedule:
         largest = max(self._niches.values(), key=lambda niche: niche.entries)
         grows = grows and bool(open_sizes(self._inputs, largest.best.values))
         if not grows:
-            meter.total *= min(1, (len(climber.coordinates(largest.best.values)) + 1) / ENOUGH_COORDINATES)
+            enough = ENOUGH * len(climber.coordinates(largest.best.values))
+            meter.total = min(meter.total, enough * max(1, meter.total / Search.evaluations))
         total = meter.total
         with clock.until(0.5), meter.spending(SOLVING * total):
             self._solve()
@@ -155,15 +156,11 @@ class _Schedule:
             start, values = self._next_start(niche)
             climber.to_beat = min(self._leader().best.reach, 1) if self._turn else -math.inf
             before = meter.spent
-            with climber.climbing(most, self._keep), meter.clock.until(self._time_for_a_climb()):
+            # A slow function gets several short climbs rather than one long one.
+            with climber.climbing(most, self._keep), meter.clock.for_another(0.03 if climber.is_refuted else 0.25):
                 start(climber, values)
             meter.clock.stop_if_late()
             self._turn, niche.climbs, niche.spent = self._turn + 1, niche.climbs + 1, niche.spent + meter.spent - before
-
-    def _time_for_a_climb(self) -> float:
-        """A slow function gets several short climbs rather than one long one, and few once it is refuted."""
-        clock = self._meter.clock
-        return clock.elapsed / clock.seconds + (0.05 if self._climber.is_refuted else 0.25)
 
     def _next_start(self, niche: Niche) -> tuple[Callable[[Climber, Inputs], None], Inputs]:
         rng, turn = self._climber.rng, niche.climbs - len(OPENING)
