@@ -53,7 +53,14 @@ class Checked:
         return card(self.results)
 
 
-def check(claim: Claim | str, *, profile: str = "default", seed: int = 0, drop_hypotheses: bool = False, time_budget: float | None = None) -> Checked:
+def check(
+    claim: Claim | str,
+    *,
+    profile: str = "default",
+    seed: int = 0,
+    drop_hypotheses: bool = False,
+    time_budget: float | None = None,
+) -> Checked:
     """Judge a claim of yours, or every reading of a built-in one by its id.
 
     time_budget is the most seconds for each search. The profile sets it otherwise, and 0 means no limit.

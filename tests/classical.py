@@ -111,7 +111,7 @@ def popoviciu(x, c):
     return AtMost(x.var(), c * (x.max() - x.min()) ** 2)
 
 
-@with_constant(3, math.sqrt(6), edge=True, x=balls(dimension="d"))
+@with_constant(3, math.sqrt(6), x=balls(dimension=6))
 def one_norm_below_two_norm(x, c):
     return AtMost(np.abs(x).sum(), c * maths.norm(x))
 

@@ -49,10 +49,18 @@ def test_there_may_be_no_best_value():
     assert (hopeless.best, hopeless.needed, hopeless.refutes_as_stated) == (None, True, True)
 
 
+def test_a_size_that_was_left_open_is_followed_and_named():
+    found = sharpened(lambda x, c: AtMost(abs(x).sum(), c), 300, {"x": spaces.balls(dimension="d")})
+    d = len(found.counterexample.inputs["x"])
+    assert d > 20
+    assert found.best == pytest.approx(d**0.5, rel=1e-3)
+    assert f"d at {d}, the largest that was tried" in found.edges
+
+
 def test_a_length_that_sets_the_constant_is_named():
     found = sharpened(lambda x, c: AtMost(x.sum(), c), 20, {"x": spaces.sequences(spaces.reals(0, 1), max_length=12)})
     assert found.best == 12
-    assert "the length of x at 12, the largest that is drawn" in found.edges
+    assert "the length of x at 12, the largest that was tried" in found.edges
 
 
 def test_nothing_is_tried_past_the_limit_of_an_annotation():

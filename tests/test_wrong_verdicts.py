@@ -198,8 +198,10 @@ def test_a_verdict_says_what_it_covers():
     shown = repr(check(claim("t", inputs={"T": R(1, 1e12, log=True)}, prove=True)(lambda T: AtMost(np.log(T), 30))))
     assert "covers T in [1, 1e12]" in shown
     assert "on an edge: T = 1e12, the upper end" in shown
-    vectors = judged(lambda x: AtMost(abs(x).sum(), 2.5), {"x": spaces.balls(dimension="d")})
-    assert (vectors.ranges[-1], vectors.edges) == ("d from 1 to 6", ["d = 6, the largest that was tried"])
+    vectors = judged(lambda x: AtMost(abs(x).sum(), 1000), {"x": spaces.balls(dimension="d")})
+    d = len(vectors.tightest.inputs["x"])
+    assert (vectors.ranges[-1], vectors.edges) == (f"d from 1 to {d}", [f"d = {d}, the largest that was tried"])
+    assert f"the sizes stopped growing at d = {d:,}" in vectors.reason
     inside = judged(lambda x: AtMost(x * (1 - x), 1), {"x": R(1e-9, 1 - 1e-9)})
     assert (inside.ranges, inside.edges) == (["x in [1e-9, 0.999999999]"], [])
 

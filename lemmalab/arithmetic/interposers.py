@@ -46,9 +46,9 @@ class Rigorous(Interposer):
     def call(self, name: str, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         if name == "numpy.arange" and not kwargs and any(type(argument) is Number for argument in args):
             return _arange(*args)
-        if name.startswith("scipy") and not name.startswith(_SAFE_ON_OBJECTS) and (exact := current()):
-            if any(map(holds_numbers, [*args, *kwargs.values()])):
-                exact.fail(Unsupported(f"{name} needs floats"))
+        is_unsafe = name.startswith("scipy") and not name.startswith(_SAFE_ON_OBJECTS)
+        if is_unsafe and (exact := current()) and any(map(holds_numbers, [*args, *kwargs.values()])):
+            exact.fail(Unsupported(f"{name} needs floats"))
         if name.startswith("numpy.logical_"):
             args = tuple(np.asarray(part).astype(bool) if holds_numbers(part) else part for part in args)
         result = function(*args, **kwargs)

@@ -66,7 +66,9 @@ def sizes_not_reached(source: Drawn, cases: Sequence[Case]) -> list[str]:
     return remarks
 
 
-def _sizes(sources: Sequence[Drawn], cases: Sequence[Case], statuses: Sequence[str] = ("holds", "violated")) -> dict[str, list[int]]:
+def _sizes(
+    sources: Sequence[Drawn], cases: Sequence[Case], statuses: Sequence[str] = ("holds", "violated")
+) -> dict[str, list[int]]:
     """The values taken by each named size, and by the length of each sequence."""
     spaces = {name: space for source in sources for name, space in source.inputs.items() if isinstance(space, Space)}
 

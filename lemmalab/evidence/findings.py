@@ -100,7 +100,12 @@ def _until_one_stands(cases: Sequence[Case], status: str, recheck: Recheck) -> l
             cases[i] = recheck(cases[i])
             if cases[i].status == status:
                 standing += 1
-                if status != "violated" or standing >= UNCERTIFIED or is_certified(cases[i]) or recheck.clock.is_late(0.5):
+                if (
+                    status != "violated"
+                    or standing >= UNCERTIFIED
+                    or is_certified(cases[i])
+                    or recheck.clock.is_late(0.5)
+                ):
                     break
     return cases
 

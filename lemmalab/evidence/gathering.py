@@ -91,7 +91,9 @@ def _always(claim: Claim, source: Drawn, draws: int, budget: Budget, seed: int) 
         if ends := [case for case in settled(climbed.cases, recheck) if not case.outcome.noisy]:
             findings.append(replace(found(polished(source), ends, recheck, source), remarks=climbed.remarks))
             findings[-1].evidence.probes = climbed.probes
-    findings[0] = replace(drawn, remarks=[*sizes_not_reached(source, [case for own in findings for case in own.cases]), *clock.remarks])
+    findings[0] = replace(
+        drawn, remarks=[*sizes_not_reached(source, [case for own in findings for case in own.cases]), *clock.remarks]
+    )
 
     judged, unmet = drawn.evidence.cases, drawn.evidence.unmet
     lost, in_all = exploration.abandoned + unmet, sum(own.evidence.cases for own in findings)

@@ -226,13 +226,14 @@ class Integers(Space):
     def chart(self, start: Any, *, zoom: bool) -> Chart:
         if 10**300 < max(-self.low, self.high) < math.inf:  # floats cannot hold it, so it stays where it was drawn
             return Chart(np.empty(0), lambda points: [start] * len(points), [])
-        real = self._reals.chart(np.asarray(start, dtype=float), zoom=zoom)
+        real = self._reals.chart(np.asarray(start, dtype=float), zoom=zoom and self.high - self.low > 10**4)
 
         def values(points: Array) -> Any:
             reals = real.values(points)
             return self._all_nearest(reals) if np.ndim(start) else list(map(self._nearest, reals))
 
-        return Chart(real.origin, values, [part._replace(is_whole=True) for part in real.parts])
+        grain = 1e-4 if self.log or self.is_unbounded else max(1 / max(self.high - self.low, 1), 1e-4)
+        return Chart(real.origin, values, [part._replace(grain=grain) for part in real.parts])
 
     def blank(self, shape: tuple[int, ...]) -> Array:
         return self._reals.blank(shape)

@@ -16,7 +16,7 @@ class Part(NamedTuple):
 
     shape: tuple[int, ...]
     zero: float  # the coordinate of an entry that is 0, or as near 0 as its space allows
-    is_whole: bool = False  # its entries are integers
+    grain: float = 0  # if its entries are integers, a step of the coordinate below which none need be tried
 
     @property
     def size(self) -> int:
@@ -27,7 +27,7 @@ def groups(shape: tuple[int, ...], rng: np.random.Generator, *, most: int) -> In
     """A label from 0 for each entry, flattened. Entries with one label are to be equal, and there are few labels."""
     is_square = len(shape) > 1 and shape[-1] == shape[-2]
     if len(shape) > 1 and rng.random() < (0.6 if is_square else 0.15):
-        labels = np.broadcast_to(_groups_of_a_matrix(*shape[-2:], rng), shape)
+        labels = np.broadcast_to(_groups_of_a_matrix(shape[-2], shape[-1], rng), shape)
     else:
         labels, room = np.zeros(shape, dtype=np.int64), most
         for axis in rng.permutation(len(shape)):
@@ -50,12 +50,13 @@ def _groups_along(n: int, count: int, rng: np.random.Generator) -> Indices:
     if kind == 2:  # blocks that end anywhere
         return np.searchsorted(np.sort(rng.choice(n - 1, count - 1, replace=False)), places)
     if kind == 3:  # the same from both ends
-        return np.minimum(places, n - 1 - places) * count // ((n + 1) // 2)
+        return np.asarray(np.minimum(places, n - 1 - places) * count // ((n + 1) // 2))
     if kind == 4:
         return rng.integers(count, size=n)
     # Blocks that grow geometrically from one end give a spike or a power law.
     ends = np.maximum(n ** (np.arange(count) / max(count - 1, 1)) + 0.5 if count > 1 else n, np.arange(1, count + 1))
-    return np.searchsorted(ends.astype(int), places, side="right")[:: rng.choice([1, -1])]
+    blocks: Indices = np.searchsorted(ends.astype(int), places, side="right")
+    return blocks if rng.integers(2) else blocks[::-1]
 
 
 def _groups_of_a_matrix(rows: int, columns: int, rng: np.random.Generator) -> Indices:
@@ -70,7 +71,7 @@ def _groups_of_a_matrix(rows: int, columns: int, rng: np.random.Generator) -> In
         lambda: 2 * (block[i] * n + block[j]) + (i == j),  # unchanged by permutations within blocks
         lambda: np.clip(j - i, -2, 2),  # banded or triangular
     )
-    return np.asarray(kinds[rng.integers(len(kinds))](), dtype=np.int64)  # type: ignore[no-untyped-call]
+    return np.asarray(kinds[rng.integers(len(kinds))](), dtype=np.int64)
 
 
 def levels(count: int, zero: float, rng: np.random.Generator) -> Array:

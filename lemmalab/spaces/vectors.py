@@ -59,7 +59,9 @@ class Ball(Space):
     @cached_property
     def strategy(self) -> st.SearchStrategy[Array]:
         shares = st.one_of(st.just(1.0), numbers(0, 1), magnitudes(1e-4, 1))
-        return self.of_any_shape(lambda d: st.builds(lambda share, unit: self.radius * share * unit, shares, directions(d)))
+        return self.of_any_shape(
+            lambda d: st.builds(lambda share, unit: self.radius * share * unit, shares, directions(d))
+        )
 
     def in_words(self) -> str:
         return f"of dimension {self.dimension} and norm at most {amount(self.radius)}"
@@ -163,4 +165,5 @@ def _unit_vectors(vectors: Array) -> Array:
     lengths = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
     if lengths.min() > 1e-150:
         return np.asarray(vectors / lengths)
-    return np.where(lengths > 1e-150, vectors / np.maximum(lengths, 1e-150), np.eye(1, vectors.shape[-1])[0])
+    first_axis = np.eye(1, vectors.shape[-1])[0]
+    return np.asarray(np.where(lengths > 1e-150, vectors / np.maximum(lengths, 1e-150), first_axis))

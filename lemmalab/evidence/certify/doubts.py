@@ -47,7 +47,7 @@ def beyond_rounded_constants(measure: Measure, inputs: Inputs, sides: Measuremen
 
 
 @np.errstate(all="ignore")
-def beyond_float_noise(check: Check, inputs: Inputs, clock: Clock) -> Measurement:
+def beyond_float_noise(check: Check, inputs: Inputs, clock: Clock | None = None) -> Measurement:
     """For a function that needs floats. Sides that cross at any scale are a violation, unless by rounding."""
     sides, measure = measured(check, inputs), partial(measured, check)
     tiny = ~sides.violated & (sides.size > 0) & (sides.size < GROSS) & np.isfinite(sides.excess)
@@ -67,7 +67,9 @@ def beyond_float_noise(check: Check, inputs: Inputs, clock: Clock) -> Measuremen
     if sides.entries.lhs.dtype.kind == "f" and (finite := standing & np.isfinite(sides.excess)).any():
         # This test takes hundreds of evaluations. A slow function is spared the rest of them if the violation is plain.
         is_plain = (exceeds(sides, GROSS) & clear_of(noise, TINY_MARGIN))[finite].all()
-        zigzag = zigzag_noise(measure, inputs, sides, finite, stop=lambda: bool(is_plain and clock.is_late(0.5)))
+        zigzag = zigzag_noise(
+            measure, inputs, sides, finite, stop=lambda: bool(is_plain and clock and clock.is_late(0.5))
+        )
         standing &= sides.excess > MARGIN * zigzag
         noise = np.maximum(noise, zigzag)
     violated = standing & (~tiny | clear_of(noise, TINY_MARGIN))

@@ -37,8 +37,8 @@ CLEAR = 1e-6  # a relative margin that no suspect float accounts for
 class Enclosures:
     """Evaluates checks rigorously, and counts the work. With lift_integers, n/3 and np.log(n) are rigorous too."""
 
-    def __init__(self, *, lift_integers: bool, clock: Clock) -> None:
-        self._lift_integers, self._clock = lift_integers, clock
+    def __init__(self, *, lift_integers: bool, clock: Clock | None = None) -> None:
+        self._lift_integers, self._clock = lift_integers, clock or Clock()
         self._is_too_slow = False
         self.operations = 0
         self.difference = ""  # the first that the guard found

@@ -89,10 +89,12 @@ def _spread(excesses: Array, seen: Measurement) -> Array:
     return np.where(is_infinite & (excesses <= 0).any(axis=0), np.inf, spread)
 
 
-def zigzag_noise(measure: Measure, inputs: Inputs, seen: Measurement, entries: Mask, *, stop: Callable[[], bool]) -> Array:
+def zigzag_noise(
+    measure: Measure, inputs: Inputs, seen: Measurement, entries: Mask, *, stop: Callable[[], bool]
+) -> Array:
     """How far these entries zigzag along a line through the inputs, at any scale.
 
-    A kink or a jump turns a few times at most, and a wave turns smoothly. Rounding within the function jumps to and fro.
+    A kink or a jump turns a few times at most, and a wave turns smoothly. Rounding jumps to and fro.
     """
     noise = np.zeros_like(seen.excess)
     # A large integer is a size only if the next one gives nearly the same sides. Otherwise it may be a seed.

@@ -140,7 +140,7 @@ def _slopes(land: Landscape, point: Array, steps: Array, along: Array | None = N
 
 
 class _AlongTheFences:
-    """SLSQP steps outside the hypotheses. There it is given the height at the nearest point inside, extended linearly."""
+    """SLSQP steps outside the hypotheses. There it gets the height at the nearest point inside, extended linearly."""
 
     def __init__(self, land: Landscape, pace: _Pace) -> None:
         self._land, self._fences, self._pace = land, land.fences, pace
@@ -189,7 +189,9 @@ class _AlongTheFences:
         if not len(margins):
             return
         is_level, lengths = self._fences.is_level, np.linalg.norm(normals, axis=1)
-        units = np.where(lengths > 1e-7 * abs(margins), np.maximum(lengths, 1e-3 * lengths.max()), abs(margins)) + 1e-300
+        units = (
+            np.where(lengths > 1e-7 * abs(margins), np.maximum(lengths, 1e-3 * lengths.max()), abs(margins)) + 1e-300
+        )
         equations = np.flatnonzero(is_level & (lengths > 1e-7))
         if len(equations):  # SLSQP stalls on equations that repeat each other
             _, R, order = linalg.qr((normals / units[:, None])[equations].T, mode="economic", pivoting=True)
@@ -214,18 +216,37 @@ class _AlongTheFences:
         )
 
 
-def step_along_axes(land: Landscape, *, shortest: float = 1e-7) -> None:
+def step_along_axes(land: Landscape, *, only_whole: bool = False) -> None:
     """From the best point, try each coordinate with ever shorter steps. This finds corners, kinks and integers."""
-    step = 1.0
-    while land.best is not None and step > shortest:
+    grains, step = land.coordinates.grains, 1.0
+    shortest = np.where(grains > 0, grains / 3, np.inf if only_whole else 1e-7)
+    while land.best is not None and (moving := step > shortest * 1.01).any():
         point, before = land.best, land.height
-        moves = np.vstack([np.eye(len(point)), -np.eye(len(point))]) * step
-        near = (point + moves).clip(0, 1)
-        near = near[(near != point).any(axis=1)]
+        near = _neighbours(point, np.maximum(step, grains) * moving)
         heights = land.heights(near)
         if (gains := int((heights > before).sum())) > 1:  # the best two together, the best three, and so on
             land.heights((point + (near[np.argsort(-heights)[:gains]] - point).cumsum(axis=0)[1:]).clip(0, 1))
         step /= 1 if land.height > before + 1e-4 else 3
+
+
+def _neighbours(point: Array, steps: Array) -> Array:
+    near = np.vstack([point + np.diag(steps), point - np.diag(steps)]).clip(0, 1)
+    return np.asarray(near[(abs(near - point) > 1e-12).any(axis=1)])
+
+
+def wander(land: Landscape, rng: np.random.Generator, *, steps: int) -> None:
+    """Tabu search among integers: take the best step, even downwards, but leave alone what has just been changed."""
+    if land.best is None:
+        return
+    grains = land.coordinates.grains
+    point, free_from = (land.best / grains).round().clip(0, 1 / grains) * grains, np.zeros(len(grains))
+    for step in range(steps):
+        near = _neighbours(point, grains * (free_from <= step))
+        if not len(near) or (heights := land.heights(near)).max() == -math.inf:
+            return
+        chosen = near[rng.choice(np.flatnonzero(heights == heights.max()))]
+        free_from[chosen != point] = step + 2 + rng.integers(len(point) // 3 + 1)
+        point = chosen
 
 
 def evolve(land: Landscape, population: Array, rng: np.random.Generator) -> None:
@@ -235,8 +256,8 @@ def evolve(land: Landscape, population: Array, rng: np.random.Generator) -> None
         land.problem.meter.charge(len(points.T) / 10)  # its own work
         return np.minimum(-land.heights(points.T), 1e3)
 
-    optimize.differential_evolution(  # type: ignore[call-overload]
-        descents,
+    optimize.differential_evolution(
+        descents,  # type: ignore[arg-type]
         _cube(population[0]),
         init=population,
         strategy="currenttobest1bin" if rng.integers(2) else "rand1bin",

@@ -10,7 +10,7 @@ import numpy as np
 from lemmalab.evidence.case import Case, Inputs, try_case
 from lemmalab.evidence.search import moves
 from lemmalab.evidence.search.budget import price_of
-from lemmalab.evidence.search.climb import MAX_FENCED, admitted, ascend, evolve, step_along_axes
+from lemmalab.evidence.search.climb import MAX_FENCED, admitted, ascend, evolve, step_along_axes, wander
 from lemmalab.evidence.search.coordinates import Coordinates
 from lemmalab.evidence.search.landscape import Landscape, Objective, Problem
 from lemmalab.evidence.search.peaks import Peak, entries_of
@@ -20,6 +20,7 @@ OBJECTIVES: list[Objective] = ["damped ratio", "ratio", "damped ratio", "gap", "
 FEWEST_GRADIENTS = 6  # where the budget does not allow so many, a climb moves groups of entries
 MAX_COORDINATES, MAX_GROUPS = 2000, 24
 TIED_GRADIENTS, AXIS_ROUNDS = 50, 25  # the most that those kinds of climb take
+GROWN_ENTRIES = 200  # that add one to the price of a grown case. Its arrays may cost more than in proportion
 MAX_EVOLVED = 30  # coordinates
 PRICE_OF_A_START, PRICE_OF_A_RECHECK = 5, 100
 
@@ -45,7 +46,6 @@ class Climber:
         self.drawn_entries = math.inf  # a case with more has grown, and pays in full for the lines that it runs
         self._climbs = 0
         self._prices: dict[object, float] = {}
-        self._has_kinks: bool | None = None
         self._lands: list[Landscape] = []
 
     def case_at(self, values: Inputs) -> Case:
@@ -57,12 +57,15 @@ class Climber:
         if key not in self._prices:
             claim, entries = self.problem.claim, entries_of(values)
             has_grown = entries > self.drawn_entries
-            if claim.run or self.problem.source.derive:  # their work may be cached, and differ from one call to the next
+            if (
+                claim.run or self.problem.source.derive
+            ):  # their work may be cached, and differ from one call to the next
                 return (entries / self.drawn_entries) ** 2 if has_grown else 1.0
             if any(not hypothesis.state(values) for hypothesis in self.problem.hypotheses):
                 return price_of(lambda: None, entries, most=1)
             self.meter.clock.tick()
-            self._prices[key] = price_of(lambda: claim.sides(values), entries, most=self.meter.total if has_grown else 1)
+            price = price_of(lambda: claim.sides(values), entries, most=self.meter.total if has_grown else 1)
+            self._prices[key] = price + has_grown * entries / GROWN_ENTRIES
         return self._prices[key]
 
     def _landscape(self, coordinates: Coordinates) -> Landscape:
@@ -115,15 +118,16 @@ class Climber:
             return
         if self.problem.hypotheses:  # its price is known only once it meets them
             land.price = self.price(land.coordinates(start))
-        if self._has_kinks is None and land.heights(start[None])[0] > -math.inf:
-            self._has_kinks = not self.problem.claim.run and land.has_kinks(start)
-        is_affordable = self.meter.left > 60 * len(start) * land.price
-        soft = bool(self._has_kinks and is_affordable and self._climbs % 3)
-        if not all(part.is_whole for part in land.coordinates.parts):
-            ascend(land, start, to_beat=self.to_beat, soft=soft)
-        if any(part.is_whole for part in land.coordinates.parts):
+        if (grains := land.coordinates.grains).all():
             land.heights(start[None])
-            step_along_axes(land, shortest=1e-3)
+        else:
+            is_affordable = self.meter.left > 60 * len(start) * land.price
+            soft = bool(self._climbs % 3 and is_affordable and not self.problem.claim.run and land.has_kinks(start))
+            ascend(land, start, to_beat=self.to_beat, soft=soft)
+        if grains.any():
+            step_along_axes(land, only_whole=True)
+        if grains.all() and len(grains) > 3 and not self.is_refuted:
+            wander(land, self.rng, steps=5 * len(grains))
 
     def climb(self, coordinates: Coordinates, point: Array) -> None:
         """In all the coordinates if that can be afforded, and otherwise in a few groups of them after another."""
@@ -188,6 +192,11 @@ class Climber:
         coordinates = self.coordinates(values, zoom=self.rng.integers(4) == 0)
         self.climb(coordinates, moves.kicked(coordinates, coordinates.origin, self.rng))
 
+    def from_beside(self, values: Inputs) -> None:
+        """Entries that are equal or 0 often sit on a saddle or a kink."""
+        coordinates = self.coordinates(values)
+        self.climb(coordinates, moves.jittered(coordinates.origin, 0.02, self.rng))
+
     def along_the_axes(self, values: Inputs) -> None:
         coordinates = self.coordinates(values, zoom=bool(self._climbs % 2))
         if len(coordinates) > (most := self._most_coordinates(self.price(values))):
@@ -201,7 +210,11 @@ class Climber:
     def by_evolution(self, values: Inputs) -> None:
         coordinates = self.coordinates(values)
         size = 10 + 4 * len(coordinates)
-        if len(coordinates) > MAX_EVOLVED or self.meter.left < 20 * size * self.price(values):
+        if (
+            len(coordinates) > MAX_EVOLVED
+            or coordinates.grains.all()
+            or self.meter.left < 20 * size * self.price(values)
+        ):
             self.within_a_pattern(values)
             return
         land = self._landscape(coordinates)

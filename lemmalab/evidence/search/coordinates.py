@@ -66,14 +66,18 @@ class Coordinates:
     def zero(self) -> Array:
         return np.repeat([part.zero for part in self.parts], [part.size for part in self.parts])
 
+    @property
+    def grains(self) -> Array:
+        return np.repeat([part.grain for part in self.parts], [part.size for part in self.parts])
+
     def grouped(self, point: Array, labels: Indices) -> "Coordinates":
         """Fewer coordinates, each of which moves the entries with one label together. Their origin is the point."""
         labels = np.unique(labels, return_inverse=True)[1]
         counts, fewer = np.bincount(labels), copy(self)
         fewer.origin = np.bincount(labels, point) / counts
         zeros = np.bincount(labels, self.zero) / counts
-        is_whole = any(part.is_whole for part in self.parts)
-        fewer.parts = [Part((), zero, is_whole) for zero in zeros.tolist()]
+        grains = np.bincount(labels, self.grains) / counts
+        fewer.parts = [Part((), zero, grain) for zero, grain in zip(zeros.tolist(), grains.tolist(), strict=True)]
         fewer._grouping = point - fewer.origin[labels], labels
         return fewer
 

@@ -42,7 +42,10 @@ def _names(name: str, space: object) -> list[str | None]:
     if not isinstance(space, Space):
         return []
     is_open = isinstance(space, Sequences) and space.is_open
-    return [size if isinstance(size, str) else f"the length of {name}" if is_open and not size else None for size in space.sizes]
+    return [
+        size if isinstance(size, str) else f"the length of {name}" if is_open and not size else None
+        for size in space.sizes
+    ]
 
 
 def open_sizes(inputs: Mapping[str, Input], values: Inputs) -> Sizes:
@@ -97,29 +100,35 @@ class Enlarging:
     def __init__(self, climber: Climber, keep: Callable[[Peak], object]) -> None:
         self._climber, self._keep, self._inputs = climber, keep, climber.problem.source.inputs
         self._meter, self._clock = climber.meter, climber.meter.clock
-        self._obstacle = ""
+        self._obstacle, self._furthest = "", 0
         self.remark = ""  # where it stopped and why, if the tightness had not stopped rising
 
     def follow(self, start: Peak) -> None:
         first = sizes = open_sizes(self._inputs, start.values)
-        peak, highest, falls, is_rising = start, start.reach, 0, False
+        peak, highest, falls, stalls = start, start.reach, 0, 0
         seconds = [0.0, 0.0]  # of one evaluation, at the last two sizes
         while sizes and falls < PATIENCE and not self._climber.is_refuted:
             self._obstacle = "the budget ran out; a larger `effort` goes further"
             if seconds[-1] * min(seconds[-1] / (seconds[-2] or math.inf), 30) > SLOWEST * self._clock.seconds:
-                self._obstacle = f"an evaluation took {seconds[-1]:.2g} s, of a time budget of {self._clock.seconds:g} s"
-                is_rising = True
-                break
-            began, probes = self._clock.elapsed, self._meter.probes
-            if self._meter.left <= 0 or (larger := self._step(peak, sizes)) is None:
-                break
+                self._clock.ran_out = True
+                self._obstacle = f"one evaluation took {seconds[-1]:.2g} s"
+                self._stop_at(sizes)
+                return
+            began, probes, bar = self._clock.elapsed, self._meter.probes, highest + RISE * (abs(highest) or 1)
+            if self._meter.left <= 0 or (larger := self._step(peak, sizes, bar if stalls < PATIENCE else None)) is None:
+                if not stalls and peak.reach >= highest:
+                    self._stop_at(sizes)
+                return
             seconds.append((self._clock.elapsed - began) / max(self._meter.probes - probes, 1))
             peak, sizes = larger, open_sizes(self._inputs, larger.values)
-            change = (peak.reach - highest) / (abs(highest) or 1)
-            is_rising, highest = change > RISE, max(highest, peak.reach)
             is_far = any(sizes[name] >= FLAT_UNTIL * max(first[name], 4) for name in sizes)
-            falls = 0 if is_rising or (change > -RISE and not is_far) else falls + 1
-        if is_rising and not self._climber.is_refuted:
+            is_flat = peak.reach > 2 * highest - bar and not is_far
+            falls, stalls = (0, 0) if peak.reach > bar else (0 if is_flat else falls + 1, stalls + 1)
+            highest = max(highest, peak.reach)
+
+    def _stop_at(self, sizes: Sizes) -> None:
+        if sum(sizes.values()) >= self._furthest:
+            self._furthest = sum(sizes.values())
             self.remark = f"the sizes stopped growing at {_in_words(sizes)}, since {self._obstacle}"
 
     def _candidates(self, peak: Peak, sizes: Sizes) -> Iterator[Inputs]:
@@ -128,7 +137,9 @@ class Enlarging:
         choices += [sizes | {name: _next(size)} for name, size in sizes.items() if len(sizes) > 1]
         has_matrices = any(np.ndim(value) > 1 for value in peak.values.values() if isinstance(value, np.ndarray))
         for wanted in choices:
-            for copying, apart in ((copying, apart) for copying in _COPYINGS for apart in (False, True)[: 1 + has_matrices]):
+            for copying, apart in (
+                (copying, apart) for copying in _COPYINGS for apart in (False, True)[: 1 + has_matrices]
+            ):
                 try:
                     values = _enlarged(self._inputs, peak.values, wanted, copying, apart=apart)
                 except Exception as error:
@@ -139,8 +150,8 @@ class Enlarging:
                     break
                 yield values
 
-    def _step(self, peak: Peak, sizes: Sizes) -> Peak | None:
-        """The best case that is found at the next size."""
+    def _step(self, peak: Peak, sizes: Sizes, bar: float | None) -> Peak | None:
+        """The best case that is found at the next size. It tries harder while that stays below the bar."""
         climber, found = self._climber, list[Peak]()
         broken, ends = len(climber.broken), len(climber.ends)
         climber.to_beat = -math.inf
@@ -159,9 +170,13 @@ class Enlarging:
             if tried and not found and self._meter.left > 0:
                 what = "it fails to give two finite sides" if climber.broken[broken:] else "no case met the hypotheses"
                 self._obstacle = f"at the next size {what}"
-            share = min(self._meter.left / 24, 500 * climber.price(best().values)) if found else 0
-            for start in (climber.from_there, climber.from_a_step_away, climber.within_a_pattern) if found else ():
-                if not climber.is_refuted and share > 8 * climber.price(best().values):
+            harder = [climber.from_beside, climber.within_a_pattern, climber.from_anywhere] * (bar is not None)
+            for start in [climber.from_there, *harder] if found else ():
+                if climber.is_refuted or (start in harder and best().reach > (bar or 0)):
+                    break
+                price, gradient = climber.price(best().values), min(entries_of(best().values), 200) + 6
+                share = self._meter.left / 8 if start in harder else min(self._meter.left / 12, 15 * gradient * price)
+                if share > 8 * price:
                     with climber.climbing(share, found.append):
                         start(best().values)
         del climber.broken[broken:]  # the user may never have meant it to be so large

@@ -82,7 +82,12 @@ class Hypothesis:
 
 def is_plain(sides: Comparison) -> bool:
     """Two numbers, and nothing that qualifies them."""
-    return isinstance(sides.lhs, float | int) and isinstance(sides.rhs, float | int) and sides.given is True
+    lhs, rhs = sides.lhs, sides.rhs
+    return (
+        (isinstance(lhs, (float, int)) or getattr(lhs, "shape", None) == ())
+        and (isinstance(rhs, (float, int)) or getattr(rhs, "shape", None) == ())
+        and sides.given is True
+    )
 
 
 class Fences:
@@ -155,7 +160,7 @@ def _shortest_step(normals: Array, distances: Array, is_level: Mask, point: Arra
     """That meets the linearised constraints within the cube, or failing that comes near to it."""
     needed = np.where(is_level, 0, room) - distances
     binding = is_level | (needed > 0)
-    step: Array = np.linalg.lstsq(normals[binding], needed[binding], rcond=1e-7)[0]
+    step = np.asarray(np.linalg.lstsq(normals[binding], needed[binding], rcond=1e-7)[0], dtype=float)
     is_inside = edge <= (point + step).min() and (point + step).max() <= 1 - edge
     if is_inside and (normals[~binding] @ step >= needed[~binding]).all():
         return step

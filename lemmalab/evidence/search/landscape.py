@@ -104,6 +104,8 @@ class Landscape:
         """
         problem, meter = self.problem, self.problem.meter
         meter.charge(OVERHEAD)
+        if not len(points):
+            return np.empty(0)
         lhs, rhs = [math.nan] * len(points), [math.nan] * len(points)
         unsure, beyond = [], []
         for row, inputs in enumerate(self._inputs(points)):
@@ -122,7 +124,11 @@ class Landscape:
             try:
                 lhs[row], rhs[row] = self._tightest_entry(inputs)
             except Exception as error:
-                if self.broken is None and state == MET and not (self.softness or isinstance(error, UnsatisfiedAssumption)):
+                if (
+                    self.broken is None
+                    and state == MET
+                    and not (self.softness or isinstance(error, UnsatisfiedAssumption))
+                ):
                     self.broken = points[row].copy()
             if meter.left < -meter.total / 10:  # a batch may overrun, but not by much
                 break
@@ -148,9 +154,9 @@ class Landscape:
             sides = self.problem.watcher(inputs)
         else:
             sides = self.problem.function(**inputs)
-        if type(sides) is AtMost and sides.trivial is False and sides.scale is None:
-            is_scalar = is_plain(sides) or (self.softness and sides.given is True and np.size(sides.lhs - sides.rhs) == 1)  # type: ignore[operator]
-            if is_scalar and math.isfinite((left := float(sides.lhs)) - (right := float(sides.rhs))):  # type: ignore[arg-type]
+        if type(sides) is AtMost and sides.trivial is False and sides.scale is None and is_plain(sides):
+            left, right = float(sides.lhs), float(sides.rhs)
+            if math.isfinite(left - right):
                 return left, right
         entries = Entries(sides)
         lhs, rhs = entries.lhs.astype(float), entries.rhs.astype(float)
@@ -190,7 +196,8 @@ class Landscape:
         sure[unsure] = -math.inf
         if sure[top := sure.argmax()] > self.height:
             self.best, self.height = points[top].copy(), float(sure[top])
-            self.reach = float(1 + (lhs[top] - rhs[top]) / (abs(rhs[top]) or 1))
+            is_void = lhs[top] == rhs[top] == 0  # which is no sign that the bound is tight
+            self.reach = 0.0 if is_void else float(1 + (lhs[top] - rhs[top]) / (abs(rhs[top]) or 1))
         if self.reach > 1:
             excess = np.where(sure > -math.inf, lhs - rhs, 0)
             if excess[top := excess.argmax()] > self._width:

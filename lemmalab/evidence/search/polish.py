@@ -23,7 +23,8 @@ from lemmalab.evidence.search.landscape import Problem
 from lemmalab.evidence.search.peaks import LEVEL, Niche, Peak, entries_of, sizes_key
 
 ENOUGH = 2000  # of the default budget, for each coordinate; a claim with few has no use for more
-SOLVING, FIRST, GROWING, FINISHING = 0.1, 0.25, 0.3, 0.08  # shares of the budget
+SOLVING, FINISHING = 0.1, 0.08  # shares of the budget
+ROUNDS = [(0.2, 0.25), (0.15, 0.15)]  # where sizes may grow, the shares for climbing and then for growing
 AFTER_A_VIOLATION = 3  # further climbs, to see how large it gets
 JUDGED = 12  # of the best ends, beside the best at each size
 MAX_SOLVED = 60
@@ -77,6 +78,7 @@ class _Schedule:
         self._niches: dict[Hashable, Niche] = {}
         self._turn, self._last_turn = 0, math.inf
         self._solved: list[Peak] = []
+        self._followed: list[Peak] = []  # to larger sizes
         self._is_identity = any(case.outcome.relation == "=" for case in drawn)
         for case in drawn:
             if case.drawn and (reach := self._reach_of(case)) is not None:
@@ -91,7 +93,7 @@ class _Schedule:
         if self._is_identity:
             return 1.0 if case.status in ("holds", "trivial") else None
         is_rounding = case.reach is not None and case.reach > 1 + 1e-10 and case.status != "violated"
-        return min(case.reach or 0, 0) if is_rounding else case.reach
+        return 0.0 if is_rounding or case.outcome.lhs == case.outcome.rhs == 0 else case.reach
 
     def _niche(self, values: Inputs) -> Niche:
         return self._niches.setdefault(self._key(values), Niche(entries_of(values)))
@@ -106,7 +108,7 @@ class _Schedule:
         return min(level, key=lambda niche: niche.spent / niche.entries)
 
     def run(self, *, grows: bool, stops: bool) -> Polished:
-        climber, meter, clock, remarks = self._climber, self._meter, self._meter.clock, []
+        climber, meter, clock = self._climber, self._meter, self._meter.clock
         if not self._niches:
             return Polished([], 0, [])
         climber.is_refuted = stops and any(case.status == "violated" for case in self._drawn)
@@ -115,19 +117,20 @@ class _Schedule:
         if not grows:
             enough = ENOUGH * len(climber.coordinates(largest.best.values))
             meter.total = min(meter.total, enough * max(1, meter.total / Search.evaluations))
-        total = meter.total
+        total, climber.drawn_entries = meter.total, max(entries_of(case.drawn or {}) for case in self._drawn)
         with clock.until(0.5), meter.spending(SOLVING * total):
             self._solve()
-        if grows:
-            with clock.until(0.6), meter.spending(FIRST * total):
-                self._climb(FIRST * total / 4)
-            with clock.until(0.9), meter.spending(GROWING * total):
-                remarks += self._grow()
+        enlarging = Enlarging(climber, self._keep)
+        for i, (climbing, growing) in enumerate(ROUNDS if grows else ()):
+            with clock.until(0.5 + 0.3 * i), meter.spending(climbing * total):
+                self._climb(total / 20)
+            with clock.until(0.7 + 0.2 * i), meter.spending(growing * total):
+                self._grow(enlarging)
         with clock.until():
             with meter.spending(meter.left - FINISHING * total):
-                self._climb(total / 4)
+                self._climb(total / (10 if grows else 4))
             self._finish()
-        return Polished(self._cases(), meter.probes, remarks)
+        return Polished(self._cases(), meter.probes, [enlarging.remark] if enlarging.remark else [])
 
     def _solve(self) -> None:
         """Take drawn cases that miss a hypothesis to the nearest that meet it, where their size has few that do."""
@@ -151,7 +154,7 @@ class _Schedule:
             if climber.is_refuted and self._last_turn == math.inf:
                 self._last_turn = self._turn + AFTER_A_VIOLATION
                 meter.total = min(meter.total, meter.spent + most / 4)
-            neediest = min(self._niches.values(), key=lambda niche: (niche.climbs, -niche.entries))
+            neediest = min(self._niches.values(), key=lambda niche: (not niche.drawn, niche.climbs, -niche.entries))
             niche = neediest if self._turn % 2 and not climber.is_refuted else self._leader()
             start, values = self._next_start(niche)
             climber.to_beat = min(self._leader().best.reach, 1) if self._turn else -math.inf
@@ -174,23 +177,25 @@ class _Schedule:
         if start is Climber.from_there and niche.drawn:
             return start, niche.drawn[(turn // (2 * len(FRESH)) + 1) % len(niche.drawn)].values
         # What no climb moves, such as a length or the value of a bare strategy, comes from any case of about this size.
-        return start, niche.drawn[rng.integers(len(niche.drawn))].values if niche.drawn and rng.integers(2) else niche.best.values
+        return start, niche.drawn[rng.integers(len(niche.drawn))].values if niche.drawn and rng.integers(
+            2
+        ) else niche.best.values
 
-    def _grow(self) -> list[str]:
-        """From the best of the largest cases, and then from the best of all if that is another."""
-        climber, enlarging = self._climber, Enlarging(self._climber, self._keep)
+    def _grow(self, enlarging: Enlarging) -> None:
+        """From the best case of all, and from the best of the largest that were drawn, unless that has been done."""
         peaks = [niche.best for niche in self._niches.values() if niche.best.reach > -math.inf]
-        if not peaks or climber.is_refuted:
-            return []
-        most = max(entries_of(peak.values) for peak in peaks)
-        large = [peak for peak in peaks if entries_of(peak.values) > 0.7 * most]
+        drawn = [peak for peak in peaks if entries_of(peak.values) <= self._climber.drawn_entries]
+        if not drawn or self._climber.is_refuted:
+            return
+        most = max(entries_of(peak.values) for peak in drawn)
+        large = [peak for peak in drawn if entries_of(peak.values) > 0.7 * most]
         starts = [max(own, key=lambda peak: (round(peak.reach, 6), entries_of(peak.values))) for own in (peaks, large)]
-        starts = [peak for peak in dict.fromkeys(starts) if peak is starts[-1] or entries_of(peak.values) > 2]
-        climber.drawn_entries = max(niche.entries for niche in self._niches.values())
+        starts = [peak for peak in dict.fromkeys(starts) if entries_of(peak.values) >= most / 2]
+        starts = [peak for peak in starts if peak not in self._followed]
+        self._followed += starts
         for i, peak in enumerate(starts):
             with self._meter.spending(self._meter.left * (1 if i == len(starts) - 1 else 0.75)):
                 enlarging.follow(peak)
-        return [enlarging.remark] if enlarging.remark else []
 
     def _finish(self) -> None:
         climber = self._climber

@@ -30,10 +30,10 @@ class _Watched(np.ndarray):
     terms: tuple[int, Array] | None = None  # it is the largest (1) or the least (-1) of these
     signed: Array | None = None  # it is 0 exactly where all of these are
 
-    def max(self, axis: Any = None, out: Any = None, **options: Any) -> Any:  # type: ignore[override]
+    def max(self, axis: Any = None, out: Any = None, **options: Any) -> Any:
         return self.watcher.extreme(1, self, axis, **options)
 
-    def min(self, axis: Any = None, out: Any = None, **options: Any) -> Any:  # type: ignore[override]
+    def min(self, axis: Any = None, out: Any = None, **options: Any) -> Any:
         return self.watcher.extreme(-1, self, axis, **options)
 
     def __abs__(self) -> Any:

@@ -128,6 +128,8 @@ class _Sharpening:
             return constant.model_copy(update={"remark": f"no case could be judged: {decide(self._seen).reason}"})
         limit, size_edges = self._at_the_largest_sizes(self._lowered(self._seen, Limit()))
         limit, last = self._settled(limit)
+        if size_edges:  # the sizes may have grown since
+            limit, size_edges = self._at_the_largest_sizes(limit)
         constant.needed = self._is_needed(limit)
         if limit.findings:
             refuted = decide([limit.findings])
@@ -200,7 +202,7 @@ class _Sharpening:
         return limit, []
 
     def _at_the_largest_sizes(self, limit: Limit) -> tuple[Limit, list[str]]:
-        """Where the limiting case is a large one, search at the largest size that is drawn, and at twice that."""
+        """Where the limiting case is a large one, search at the largest size that was reached, and at twice that."""
         edges: list[str] = []
         source, case = limit.findings.source if limit.findings else None, limit.case
         if not (isinstance(source, Search) and case and case.drawn and math.isfinite(limit.strength)):
@@ -208,9 +210,10 @@ class _Sharpening:
         resizable = Resizable(self._dial.claim, source)
         for shape, largest in resizable.shapes.items():
             if (size := resizable.size_in(case.drawn, shape)) > largest / 2:
+                largest = max(largest, size)
                 limit = limit if size == largest else self._limit_at(resizable, shape, largest, limit)
                 if self._limit_at(resizable, shape, 2 * largest, limit).is_clearly_below(limit, self._dial, ELASTICITY):
-                    edges.append(f"{resizable.in_words(shape)} at {largest}, the largest that is drawn")
+                    edges.append(f"{resizable.in_words(shape)} at {largest}, the largest that was tried")
         return limit, edges
 
     def _limit_at(self, resizable: Resizable, shape: str, size: int, so_far: Limit) -> Limit:

@@ -91,9 +91,7 @@ class Resizable:
         )
         if largest > MAX_ENTRIES:
             asked = ", ".join(f"{name}={amount(n)}" for name, n in shapes.items())
-            raise InputError(
-                f"{asked} gives an array of {largest:,} entries, and the limit is {MAX_ENTRIES:,}"
-            )
+            raise InputError(f"{asked} gives an array of {largest:,} entries, and the limit is {MAX_ENTRIES:,}")
         parts = PARTS[min(max([1, *(len(space.sizes) for space in self._spaces.values())]), 2)]
 
         def source(change: Callable[[Space, dict[str | None, int]], Space], *, drawn_entries: int, note: str) -> Drawn:
