@@ -24,6 +24,7 @@ from lemmalab.evidence.search.polish import polish, polished
 SAVED = "saved witnesses"
 EVERY_CASE = "every case"
 DRAWING = 1 / 3  # the share of the time budget for the draws, if more is to follow
+RUNS_TO_GROW = 20  # runs that confirm the worst instance, for each that tries it at one larger size
 LOST = 20  # draws for each one that is judged, at which a search with few cases has seen too little
 
 
@@ -124,6 +125,8 @@ def _mostly(claim: Claim, source: Drawn, draws: int, budget: Budget, seed: int) 
     findings = [_tested(source.name, cases, runs, recheck)]
     runs.share = 1 - DRAWING
     if n and (worst := runs.worst(instances, findings[0].cases, budget=n)) is not None:
+        if budget.grows and n >= RUNS_TO_GROW * FEWEST_CASES and not (claim.run or source.derive):
+            worst = runs.at_its_worst_size(worst, runs=n // RUNS_TO_GROW)
         name, probes, runs.share = f"{source.name}, the worst", runs.spent - len(cases), 1
         findings.append(_tested(name, runs.once_each([worst] * n, origin=name), runs, recheck))
         findings[-1].evidence.probes = probes

@@ -2,9 +2,10 @@
 
 import json
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import cycle, islice
 from numbers import Real
 from typing import Any
@@ -12,19 +13,24 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from lemmalab.claims.cases import Drawn
+from lemmalab.claims.cases import FEWEST_CASES, Drawn
 from lemmalab.claims.claim import Claim, by_name
 from lemmalab.claims.result import Outcome, RateTest
 from lemmalab.errors import CannotJudge, InputError
 from lemmalab.evidence.case import Case, Inputs, try_case
 from lemmalab.evidence.certify.recheck import Recheck
 from lemmalab.evidence.clock import Clock
+from lemmalab.evidence.search.budget import price_of
 from lemmalab.evidence.search.drawing import drawn, tied_to
+from lemmalab.evidence.search.peaks import entries_of
+from lemmalab.evidence.search.resizing import COPYINGS, enlarged, next_sizes
 from lemmalab.fields import plain
 
 FALSE_ALARM = 5e-7  # of one test. It is fixed, so that a verdict does not depend on which other claims were selected
 CONFIDENCE = 0.95
 ENOUGH = 20  # runs in a row
+MAX_GROWN = 600  # entries of an instance, of which thousands of runs are kept
+DEARER, DEAREST = 8, 1000  # the price of a grown instance's run, over the drawn one's, and in all
 
 
 class Runs:
@@ -129,6 +135,40 @@ class Runs:
             contenders.sort(key=lambda contender: self._promise(*contender), reverse=True)
             del contenders[math.ceil(len(contenders) / 2) :]
         return contenders[0][0] if contenders else None
+
+    def at_its_worst_size(self, instance: Inputs, *, runs: int) -> Inputs:
+        """Its sizes double for as long as that clearly takes the runs nearer to failing."""
+        best, reaches = instance, list[float]()
+        for larger in self._doublings(instance):
+            reaches = reaches or self._reaches(instance, runs)
+            if len(further := self._reaches(larger, runs)) < FEWEST_CASES or len(reaches) < FEWEST_CASES:
+                break
+            error = math.hypot(*(np.std(own) / math.sqrt(len(own)) for own in (further, reaches)))
+            if (gain := np.mean(further) - np.mean(reaches)) > 2 * error:
+                best, reaches = larger, further
+            if gain < -error or entries_of(larger) > 8 * entries_of(best) or np.mean(further) > 1:
+                break
+        return best
+
+    def _reaches(self, instance: Inputs, runs: int) -> list[float]:
+        return [case.reach for case in self.once_each([instance] * runs) if case.reach is not None]
+
+    def _doublings(self, instance: Inputs) -> Iterator[Inputs]:
+        """They end where one run has become much dearer. The sizes between them are run once, to see that coming."""
+        inputs, last = self._source.inputs, instance
+
+        def price(values: Inputs) -> float:
+            run = partial(try_case, self._claim, self._source, values | {"seed": 0})
+            return price_of(run, entries_of(values), most=DEAREST)
+
+        with suppress(Exception):  # its spaces have no such values
+            dearest = min(DEARER * price(instance), DEAREST)
+            while (sizes := next_sizes(inputs, instance)) and not self._clock.is_late(self.share):
+                instance = enlarged(inputs, instance, sizes, COPYINGS[0])
+                if entries_of(instance) > MAX_GROWN or price(instance) >= dearest:
+                    return
+                if entries_of(instance) >= 2 * entries_of(last):
+                    yield (last := instance)
 
     def _promise(self, instance: Inputs, cases: Sequence[Case]) -> tuple[float, float]:
         """Failures in excess of those allowed, in standard deviations; among instances with none, the nearest miss."""

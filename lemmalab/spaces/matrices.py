@@ -28,6 +28,7 @@ from lemmalab.spaces.draws import arrays_of, magnitudes, rotations
 from lemmalab.spaces.patterns import Part
 
 SMALLEST_GAP = 1e-6  # as a share of the largest; a gap may also be 0
+MAX_EXACT = 8  # a larger matrix counts as inside its space only if floats leave no doubt
 
 
 def definite_matrices(*, dimension: Size, min_eigenvalue: float = 1e-3, max_eigenvalue: float = 1e3) -> "Spectra":
@@ -115,6 +116,10 @@ class Spectra(Space):
             eigenvalues = maths.eigenvalues(A - base)
             return (eigenvalues >= low) & (eigenvalues <= high)
 
+        eigenvalues, blur = np.linalg.eigvalsh(value - self.base), 1e-14 * value.shape[-1] * np.abs(value).max()
+        margin = min(eigenvalues.min() - self.low, self.high - eigenvalues.max())
+        if abs(margin) > blur or value.shape[-1] > MAX_EXACT:
+            return bool(margin > blur)
         return holds_exactly(inside, value, self.base, self.low, self.high)
 
     def resized(self, sizes: Mapping[str | None, int]) -> "Spectra":

@@ -44,6 +44,7 @@ class Climber:
         self.is_refuted = False
         self.to_beat = -math.inf  # a climb that has no hope of this reach gives up
         self.drawn_entries = math.inf  # a case with more has grown, and pays in full for the lines that it runs
+        self.is_slow_when_grown = False  # so slow that the rest of the budget is better spent on the drawn sizes
         self._climbs = 0
         self._prices: dict[object, float] = {}
         self._lands: list[Landscape] = []
@@ -65,7 +66,7 @@ class Climber:
                 return price_of(lambda: None, entries, most=1)
             self.meter.clock.tick()
             price = price_of(lambda: claim.sides(values), entries, most=self.meter.total if has_grown else 1)
-            self._prices[key] = price + has_grown * entries / GROWN_ENTRIES
+            self._prices[key] = price + max(entries - self.drawn_entries, 0) / GROWN_ENTRIES
         return self._prices[key]
 
     def _landscape(self, coordinates: Coordinates) -> Landscape:

@@ -9,7 +9,7 @@ from scipy import optimize
 
 from lemmalab.arithmetic.containers import copied
 from lemmalab.claims.claim import Claim
-from lemmalab.claims.comparison import AtMost, Comparison
+from lemmalab.claims.comparison import AtMost, Between, Comparison
 from lemmalab.claims.measurement import Entries, Mask, measure
 from lemmalab.evidence.case import Inputs
 from lemmalab.evidence.search.watching import Margin, Watcher, margin
@@ -29,6 +29,7 @@ class Hypothesis:
         self._given, self._function = defaults | dict(claim.constants), function
         self._watcher = Watcher(function)
         self.is_opaque = False  # it only says yes or no
+        self.is_watched = True  # until its two sides are seen to tell all, since watching is slow
         self._longest: list[Margin] = []
 
     def _arguments(self, inputs: Inputs) -> Inputs:
@@ -53,20 +54,30 @@ class Hypothesis:
         worst = (sides.excess / np.maximum(sides.size, 1)).max(initial=0)
         return MET if worst <= 1e-13 else int(worst <= 1e-10)
 
+    def _watched_answer(self, inputs: Inputs) -> Any:
+        try:
+            return self._watcher(self._arguments(inputs))
+        except Exception:
+            self._watcher.margins = []
+            return self._function(**self._arguments(inputs))
+
     def margins(self, inputs: Inputs) -> list[Margin]:
         """It raises where the hypothesis is undefined."""
         if self.is_opaque:
             return []
-        try:
-            answer = self._watcher(self._arguments(inputs))
-        except Exception:
-            answer = self._function(**self._arguments(inputs))
-            self._watcher.margins = []
+        answer = self._watched_answer(inputs) if self.is_watched else self._function(**self._arguments(inputs))
         if isinstance(answer, Comparison):
-            if isinstance(answer, AtMost) and answer.given is True and not Entries(answer).is_estimate:
-                return [margin(answer.lhs, answer.rhs)]
-            entries = Entries(answer)
-            return [(np.asarray(entries.rhs - entries.lhs, dtype=float), not entries.is_bound)]
+            lhs, rhs = answer.lhs, answer.rhs
+            has_terms = any(
+                getattr(side, kind, None) is not None for side in (lhs, rhs) for kind in ("terms", "signed")
+            )
+            self.is_watched &= isinstance(answer, AtMost) and (has_terms or self._watcher.kinks > 0)
+            if answer.given is not True or isinstance(lhs, Between) or isinstance(rhs, Between):
+                entries = Entries(answer)
+                lhs, rhs = entries.lhs, entries.rhs
+            if isinstance(answer, AtMost):
+                return [margin(lhs, rhs)]
+            return [(np.ravel(np.asarray(rhs, dtype=float) - np.asarray(lhs, dtype=float)), True)]
         found = self._watcher.margins
         if answer:
             self.is_opaque = any(not is_level and (values < 0).any() for values, is_level in found)

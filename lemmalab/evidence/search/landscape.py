@@ -22,7 +22,7 @@ from lemmalab.maths import Array
 
 DAMPING = 1e-7  # of a ratio, as a share of the first denominator: 0/0, where floats lie, then attracts nothing
 BISECTIONS = 36  # to find the edge of a hypothesis that only says yes or no
-HYPOTHESIS_PRICE = 0.1
+HYPOTHESIS_PRICE, WATCHED_PRICE = 0.12, 0.5  # of one call
 
 # lhs/rhs finds a violation at any magnitude, and lhs - rhs one that is large enough to show in floats.
 Objective = Literal["damped ratio", "ratio", "gap"]
@@ -79,8 +79,10 @@ class Landscape:
                 yield None
 
     def _inputs_for_hypotheses(self, points: Array) -> Iterator[Inputs | None]:
-        price = self.price if self.problem.source.derive else min(self.price, HYPOTHESIS_PRICE + self.price / 10)
-        self.problem.meter.charge(OVERHEAD / 2 + price * len(points))
+        hypotheses = self.problem.hypotheses
+        price = sum(WATCHED_PRICE if own.is_watched and not own.is_opaque else HYPOTHESIS_PRICE for own in hypotheses)
+        price += self.price if self.problem.source.derive else self.price / 10
+        self.problem.meter.charge(OVERHEAD + price * len(points))
         return self._inputs(points)
 
     def meets(self, points: Array) -> list[bool]:

@@ -18,13 +18,14 @@ from lemmalab.evidence.certify.noise import neighbours
 from lemmalab.evidence.clock import Clock
 from lemmalab.evidence.search.budget import Meter
 from lemmalab.evidence.search.climber import Climber
-from lemmalab.evidence.search.enlarging import Enlarging, open_sizes
+from lemmalab.evidence.search.enlarging import Enlarging
 from lemmalab.evidence.search.landscape import Problem
 from lemmalab.evidence.search.peaks import LEVEL, Niche, Peak, entries_of, sizes_key
+from lemmalab.evidence.search.resizing import sizes_of
 
 ENOUGH = 2000  # of the default budget, for each coordinate; a claim with few has no use for more
 SOLVING, FINISHING = 0.1, 0.08  # shares of the budget
-ROUNDS = [(0.2, 0.25), (0.15, 0.15)]  # where sizes may grow, the shares for climbing and then for growing
+ROUNDS = [(0.2, 0.35), (0.1, 0.2)]  # where sizes may grow, the shares for climbing and then for growing
 AFTER_A_VIOLATION = 3  # further climbs, to see how large it gets
 JUDGED = 12  # of the best ends, beside the best at each size
 MAX_SOLVED = 60
@@ -101,10 +102,14 @@ class _Schedule:
     def _keep(self, peak: Peak) -> None:
         self._niche(peak.values).add(peak)
 
+    def _affordable(self) -> list[Niche]:
+        return [niche for niche in self._niches.values() if niche.drawn or not self._climber.is_slow_when_grown]
+
     def _leader(self) -> Niche:
         """Among those that are level, the one that has had least."""
-        top = max(niche.best.reach for niche in self._niches.values())
-        level = (niche for niche in self._niches.values() if niche.best.reach >= top - 1e3 * LEVEL)
+        niches = self._affordable()
+        top = max(niche.best.reach for niche in niches)
+        level = (niche for niche in niches if niche.best.reach >= top - 1e3 * LEVEL)
         return min(level, key=lambda niche: niche.spent / niche.entries)
 
     def run(self, *, grows: bool, stops: bool) -> Polished:
@@ -113,7 +118,7 @@ class _Schedule:
             return Polished([], 0, [])
         climber.is_refuted = stops and any(case.status == "violated" for case in self._drawn)
         largest = max(self._niches.values(), key=lambda niche: niche.entries)
-        grows = grows and bool(open_sizes(self._inputs, largest.best.values))
+        grows = grows and bool(sizes_of(self._inputs, largest.best.values))
         if not grows:
             enough = ENOUGH * len(climber.coordinates(largest.best.values))
             meter.total = min(meter.total, enough * max(1, meter.total / Search.evaluations))
@@ -185,7 +190,7 @@ class _Schedule:
         """From the best case of all, and from the best of the largest that were drawn, unless that has been done."""
         peaks = [niche.best for niche in self._niches.values() if niche.best.reach > -math.inf]
         drawn = [peak for peak in peaks if entries_of(peak.values) <= self._climber.drawn_entries]
-        if not drawn or self._climber.is_refuted:
+        if not drawn or self._climber.is_refuted or self._climber.is_slow_when_grown:
             return
         most = max(entries_of(peak.values) for peak in drawn)
         large = [peak for peak in drawn if entries_of(peak.values) > 0.7 * most]
@@ -201,7 +206,7 @@ class _Schedule:
         climber = self._climber
         climber.to_beat = -math.inf
         for start in (Climber.along_the_axes, Climber.from_there):
-            best = max((niche.best for niche in self._niches.values()), key=lambda peak: peak.reach)
+            best = max((niche.best for niche in self._affordable()), key=lambda peak: peak.reach)
             if best.reach > -math.inf and not (self._is_identity or climber.is_refuted):
                 with climber.climbing(self._meter.left / 2, self._keep):
                     start(climber, best.values)

@@ -1,0 +1,115 @@
+"""Hypotheses that are hard to meet, kinks, plateaus and waves."""
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import pdist, squareform
+
+from lemmalab import AtMost, Equal, claim, maths, spaces
+from lemmalab.evidence.judge import judge
+from lemmalab.evidence.search.watching import Watcher
+
+R = spaces.reals
+
+
+def judged(function, inputs, profile="default", **options):
+    return judge(claim("t", inputs=inputs, **options)(function), profile=profile)
+
+
+FACTORS = {"phi": R(-1, 1, shape=(3, 2)), "mu": R(-1, 1, shape=(2, 3))}
+ROWS_SUM_TO_ONE = {
+    "Equal": lambda phi, mu: Equal((phi @ mu).sum(axis=1), 1),
+    "allclose": lambda phi, mu: np.allclose((phi @ mu).sum(axis=1), 1),
+    "a small bound": lambda phi, mu: abs((phi @ mu).sum(axis=1) - 1).max() < 1e-9,
+    "a small norm": lambda phi, mu: AtMost(np.linalg.norm((phi @ mu).sum(axis=1) - 1), 1e-8),
+}
+
+
+@pytest.mark.parametrize("way", ROWS_SUM_TO_ONE)
+def test_an_equation_is_solved_however_it_is_written(way):
+    hypotheses = {"rows sum to 1": ROWS_SUM_TO_ONE[way]}
+    false = judged(lambda phi, mu: AtMost(abs(phi @ mu).sum(axis=1).max(), 4.5), FACTORS, hypotheses=hypotheses)
+    true = judged(lambda phi, mu: AtMost((phi @ mu).sum(), 3.001), FACTORS, "quick", hypotheses=hypotheses)
+    assert (false.verdict, true.verdict) == ("refuted", "holds")
+    assert true.cases >= 10
+
+
+def test_an_identity_is_judged_on_solutions_of_its_hypothesis():
+    on_a_circle = {"on a circle": lambda x: Equal(x @ x, 0.77)}
+    inputs = {"x": R(-1, 1, shape=3)}
+    assert judged(lambda x: Equal(x @ x * x[0], 0.77 * x[0]), inputs, hypotheses=on_a_circle).verdict == "holds"
+    assert judged(lambda x: Equal(x @ x * x[0], 0.78 * x[0]), inputs, hypotheses=on_a_circle).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    "hypothesis",
+    [lambda x: AtMost(x @ x, 1), lambda x: x @ x <= 1, lambda x: not float(x @ x) > 1],
+    ids=["two sides", "a comparison", "yes or no"],
+)
+def test_the_search_follows_the_edge_of_a_hypothesis_and_never_evaluates_the_sides_beyond_it(hypothesis):
+    norms = []
+
+    def linear(x):
+        if not maths.is_rigorous():
+            norms.append(float(x @ x))
+        return AtMost(x @ [1, 2, 2, 4], 5)
+
+    result = judged(linear, {"x": R(-1, 1, shape=4)}, effort=0.2, hypotheses={"in the ball": hypothesis})
+    assert (result.verdict, result.tightness) == ("holds", pytest.approx(1, abs=1e-4))
+    assert max(norms) <= 1 + 1e-9
+
+
+def test_a_maximum_over_many_terms_is_softened():
+    def autoconvolution(f):
+        return AtMost(np.pi / 2 * f.sum() ** 2, 2 * len(f) * np.convolve(f, f).max())
+
+    assert judged(autoconvolution, {"f": R(0, 1, shape=60)}).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    "largest",
+    [
+        lambda x: x.max(),
+        lambda x: np.max(x),
+        lambda x: max(x),
+        lambda x: max(x[i] for i in range(3)),
+        lambda x: maths.largest(x),
+        lambda x: -(-x).min(),
+        lambda x: 1 / np.min(1 / x),
+        lambda x: np.maximum(x[0], np.maximum(x[1], x[2])),
+        lambda x: np.linalg.norm(x, np.inf),
+        lambda x: np.linalg.norm(np.diag(x), 2),
+        lambda x: np.linalg.eigvalsh(np.diag(x))[-1],
+        lambda x: np.sort(x)[-1],
+    ],
+)
+def test_each_way_to_write_a_maximum_is_softened_and_is_itself_at_no_softness(largest):
+    watcher, inputs = Watcher(largest), {"x": np.array([1.0, 3.0, 3.0])}
+    assert (watcher(inputs), watcher.kinks > 0) == (pytest.approx(3), True)
+    watcher.softness = 0.05
+    assert 3.01 < watcher(inputs) < 3.2
+
+
+def test_a_violation_just_off_a_plateau_of_equality_is_found():
+    def shapiro(x):
+        return AtMost(len(x) / 2, np.sum(x / (np.roll(x, -1) + np.roll(x, -2))))
+
+    assert judged(shapiro, {"x": R(1e-6, 1, shape=20)}).verdict == "refuted"
+    assert judged(shapiro, {"x": R(1e-6, 1, shape=12)}, effort=0.2).verdict == "holds"
+
+
+def test_a_form_against_zero_is_not_climbed_to_the_origin():
+    angle = 2 * np.pi * np.subtract.outer(np.arange(12), np.arange(12)) / 12
+    form = np.eye(12) - 1.001 / 6 * np.cos(angle)  # negative only near one plane
+    assert judged(lambda x: AtMost(0, x @ form @ x), {"x": R(-1, 1, shape=12)}).verdict == "refuted"
+
+
+def test_a_fast_wave_is_not_taken_for_rounding():
+    result = judged(lambda x: AtMost(np.hypot(np.cos(200 * x) + x, 0), 1.9), {"x": R(0, 1)}, "quick")
+    assert result.verdict == "refuted"
+
+
+def test_scipy_is_never_given_exact_numbers_that_would_crash_it():
+    result = judged(
+        lambda x: AtMost(squareform(x).sum() + pdist(x[:, None]).sum(), 20), {"x": R(0, 1, shape=3)}, "quick"
+    )
+    assert result.verdict == "holds"
