@@ -22,5 +22,7 @@ def matching(word: object, known: Iterable[str]) -> str | None:
 def suggestion(word: str, known: Iterable[str]) -> str:
     """The nearest known words as a question, or nothing."""
     by_fold, word = {folded(name): name for name in known}, folded(word[:200])
-    near = [name for name in by_fold if name.endswith(f".{word}")][:3] or get_close_matches(word, by_fold, n=3)
+    near = [name for name in by_fold if name.endswith(f".{word}") or name.startswith(f"{word}.")][
+        :3
+    ] or get_close_matches(word, by_fold, n=3)
     return f" Did you mean {' or '.join(by_fold[name] for name in near)}?" if near else ""

@@ -33,6 +33,13 @@ def test_an_equation_is_solved_however_it_is_written(way):
     assert true.cases >= 10
 
 
+def test_an_equation_written_with_two_equals_signs_is_solved_at_every_size():
+    inputs = {"x": spaces.balls(dimension="d"), "y": spaces.balls(dimension="d")}
+    orthogonal = {"orthogonal": lambda x, y: x @ y == 0}
+    result = judged(lambda x, y: AtMost(abs(x - y).sum(), abs(x + y).sum()), inputs, hypotheses=orthogonal)
+    assert result.verdict == "refuted"
+
+
 def test_an_identity_is_judged_on_solutions_of_its_hypothesis():
     on_a_circle = {"on a circle": lambda x: Equal(x @ x, 0.77)}
     inputs = {"x": R(-1, 1, shape=3)}

@@ -4,13 +4,15 @@ import numpy as np
 import pytest
 
 from lemmalab import AtMost, Equal, claim, maths, spaces
+from lemmalab.evidence.clock import time_budget
 from lemmalab.evidence.judge import judge
 
 R = spaces.reals
 
 
 def judged(function, inputs, profile="default", **options):
-    return judge(claim("t", inputs=inputs, **options)(function), profile=profile)
+    with time_budget(0):
+        return judge(claim("t", inputs=inputs, **options)(function), profile=profile)
 
 
 def test_a_named_size_grows_to_the_first_that_is_false():
@@ -95,3 +97,26 @@ def test_the_sizes_of_a_claim_with_a_failure_rate_grow_too():
         return AtMost(noise.max(), np.sqrt(2 * np.log(1 / 0.05)))
 
     assert judged(without_a_union_bound, {"scales": R(0, 1, shape="d")}, failure_rate=0.05).verdict == "refuted"
+
+
+def test_sides_that_vanish_or_tie_at_the_origin_do_not_hide_a_larger_counterexample():
+    for function in (
+        lambda x: AtMost(abs(x).sum(), 4 * maths.norm(x)),
+        lambda x: AtMost(1 + abs(x).sum(), 1 + 4 * maths.norm(x)),
+        lambda x: AtMost(abs(x).sum() - 4 * maths.norm(x), 0),
+    ):
+        assert judged(function, {"x": spaces.balls(dimension="d")}).verdict == "refuted"
+
+
+def test_a_size_with_the_name_of_an_input_is_that_input():
+    inputs = {"x": spaces.balls(dimension="d"), "d": spaces.integers(1, 12)}
+    assert judged(lambda x, d: Equal(len(x), d), inputs, "quick").verdict == "holds"
+    assert judged(lambda x, d: AtMost(abs(x).sum(), 3), inputs, "quick").verdict == "refuted"
+    with pytest.raises(ValueError, match="d names both a size and an input"):
+        judged(lambda x, d: Equal(len(x), d), inputs | {"d": R(0, 1)})
+
+
+def test_a_counterexample_is_shown_at_a_small_size():
+    inputs = {"B": spaces.definite_matrices(dimension="d"), "A": lambda B: spaces.matrices_above(B)}
+    result = judged(lambda A, B: AtMost(-np.linalg.eigvalsh(A @ A - B @ B)[0], 1), inputs)
+    assert len(result.counterexample.inputs["B"]) == 2

@@ -11,7 +11,8 @@ from hypothesis.strategies import SearchStrategy
 
 from lemmalab.claims.result import Regime
 from lemmalab.errors import InputError
-from lemmalab.spaces.base import Space
+from lemmalab.spaces.base import Space, check_sizes
+from lemmalab.spaces.numbers import Integers
 
 Input = Space | SearchStrategy[Any] | Callable[..., Space | SearchStrategy[Any]]  # the last, of earlier inputs
 Rate = float | Callable[..., float]  # the last, of any of the inputs
@@ -74,6 +75,7 @@ class Drawn(Cases):
         for i, (name, space) in enumerate(self.inputs.items()):
             if not isinstance(space, Space | SearchStrategy):
                 _check_dependent(name, space, earlier=list(self.inputs)[:i])
+        object.__setattr__(self, "inputs", _with_sizes_from_inputs(self.inputs))
 
     def runs_in(self, profile: str) -> bool:
         return super().runs_in(profile) and (not isinstance(self.n, Mapping) or profile in self.n)
@@ -147,6 +149,37 @@ def _check_dependent(name: str, given: object, *, earlier: Sequence[str]) -> Non
                 f"input {name} is a function of {needed!r}, which is not an earlier input. List {needed!r} before it, "
                 "or call the function if it is a space, as in spaces.reals(0, 1)"
             )
+
+
+def _with_sizes_from_inputs(inputs: Mapping[str, Input]) -> Mapping[str, Input]:
+    """A size that has the name of an input is that input, which is then drawn first."""
+
+    def named(given: Input) -> list[str]:
+        return [size for size in dict.fromkeys(given.sizes) if size in inputs] if isinstance(given, Space) else []  # type: ignore[misc]
+
+    def of_its_sizes(space: Space) -> Input:
+        def resized(**sizes: int) -> Space:
+            larger = space.resized(dict(sizes.items()))
+            check_sizes(shape=tuple(filter(None, larger.sizes)))
+            return larger
+
+        parameters = [inspect.Parameter(size, inspect.Parameter.KEYWORD_ONLY) for size in named(space)]
+        resized.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        return resized
+
+    sizes = {size: inputs[size] for given in inputs.values() for size in named(given)}
+    for size, given in sizes.items():
+        is_a_count = isinstance(given, Integers) and given.low >= 1 and not given.is_unbounded
+        if not (is_a_count or isinstance(given, SearchStrategy)):
+            raise InputError(
+                f"{size} names both a size and an input, so it needs a range such as spaces.integers(1, 10). "
+                f"To let the size grow by itself, drop the input and read {size} from the array's shape"
+            )
+    if not sizes:
+        return inputs
+    return sizes | {
+        name: of_its_sizes(own) if isinstance(own, Space) and named(own) else own for name, own in inputs.items()
+    }
 
 
 def drawn_among(sources: Sequence[Cases]) -> list[Drawn]:

@@ -60,6 +60,11 @@ def pytest_command(arguments: Sequence[str]) -> list[str]:
             f"{first!r} is neither a paper nor a file. The papers are {' and '.join(papers())}."
             f"{suggestion(first, papers())} To select claims by id, write -k before it"
         )
+    from lemmalab.pytest_plugin.options import OPTIONS  # pytest is slow to import
+
+    for flag in (argument.partition("=")[0] for argument in arguments):
+        if flag.startswith("--") and f"--lab-{flag[2:]}" in OPTIONS:
+            raise InputError(f"{flag} is spelt --lab-{flag[2:]} here, since `verify` takes the options of pytest")
     # -P and an empty configuration keep this folder's own verify/, conftest.py and pytest settings out of the run.
     suite = [
         sys.executable,

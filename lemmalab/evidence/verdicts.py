@@ -7,6 +7,7 @@ from lemmalab.claims.result import Certificate, Verdict
 from lemmalab.evidence.case import Case
 from lemmalab.evidence.certify.recheck import is_certified
 from lemmalab.evidence.findings import Findings
+from lemmalab.evidence.search.peaks import entries_of
 
 TOO_SMALL = "; their sides are so small that they may be all rounding"
 
@@ -52,9 +53,15 @@ def _refutation(refuting: Sequence[Findings], findings: Sequence[Findings]) -> D
         return Decision(
             "refuted", f"violated with the constant at each of {constants}", refuting[-1].cases[0], "family"
         )
-    case = max(refuting, key=lambda found: is_certified(found.shown("violated"))).smallest("violated")
+    case = max(refuting, key=_plainness).smallest("violated")
     violations, cases = _totals(findings)
     return Decision("refuted", f"violated in {violations:,} of {cases:,} cases", case, case.outcome.precision)
+
+
+def _plainness(found: Findings) -> tuple[bool, int]:
+    """Of its counterexample: certified, and then with few entries. A saved one has none that were drawn."""
+    case = found.shown("violated")
+    return is_certified(case), -entries_of(case.drawn or {})
 
 
 def _not_judged(case: Case) -> Decision:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import takewhile
 
 from lemmalab.claims.cases import Drawn
 from lemmalab.evidence.case import Case, Inputs, try_case
@@ -14,6 +15,8 @@ from lemmalab.spaces.base import Rounding, Space
 
 ROUNDINGS = [Rounding(digits, own) for digits in (1, 2, 3, 4, 6, 8, 10, 12) for own in (False, True)]
 MAX_TRIES, MAX_TRIES_OF_A_RUN = 300, 15  # at shortening
+OPERATIONS = 400_000  # rigorous ones, likewise
+UNCERTIFIED = 4  # roundings that survive only in floats, after which no more are tried for a certificate
 
 
 def simplified(case: Case, source: Drawn, recheck: Recheck) -> Case:
@@ -29,7 +32,9 @@ def simplified(case: Case, source: Drawn, recheck: Recheck) -> Case:
 
     if case.drawn is None:
         return case
-    tries = iter(range(MAX_TRIES_OF_A_RUN if recheck.claim.run else MAX_TRIES))
+    limit = recheck.enclose.operations + OPERATIONS
+    tries: Iterator[int] = iter(range(MAX_TRIES_OF_A_RUN if recheck.claim.run else MAX_TRIES))
+    tries = takewhile(lambda _: recheck.enclose.operations < limit or bool(recheck.claim.run), tries)
     while True:
         candidates = zip(_shortenings(source, case.drawn or {}), tries, strict=False)
         shorter = (near for values, _ in candidates if (near := tried(values)))
@@ -40,7 +45,8 @@ def simplified(case: Case, source: Drawn, recheck: Recheck) -> Case:
     for values in _roundings(source, case.drawn or {}):
         if near := tried(values):
             survivors.append(near)
-            if is_certified(near) or (recheck.claim.run and not is_certified(case)):
+            is_dear = recheck.claim.run or recheck.enclose.operations > limit or len(survivors) >= UNCERTIFIED
+            if is_certified(near) or (is_dear and not is_certified(case)):
                 break
     return max([*survivors, case], key=is_certified)
 

@@ -15,6 +15,7 @@ from lemmalab.evidence.clock import Clock
 LINES, ENTRIES = 50, 2500
 LEAST_PRICE = 0.2
 OVERHEAD = 1.0  # the optimiser's own work for each batch of points
+SMALL = 1000  # a budget below this pays less for such work, so that it still goes to evaluations
 
 
 class OutOfProbes(BaseException):
@@ -25,15 +26,21 @@ class Meter:
     def __init__(self, total: float, clock: Clock) -> None:
         self.total = self._limit = total
         self.clock, self.spent, self.probes = clock, 0.0, 0
+        self._discount = min(1, total / SMALL)
 
     @property
     def left(self) -> float:
         return min(self._limit, self.total) - self.spent
 
+    def add(self, amount: float) -> None:
+        """For work other than evaluating the sides."""
+        self.spent += amount * self._discount
+
     def charge(self, amount: float) -> None:
+        """The same, for work that is not to begin once the budget is spent."""
         if self.left <= 0:
             raise OutOfProbes
-        self.spent += amount
+        self.add(amount)
 
     @contextmanager
     def spending(self, amount: float) -> Iterator[None]:

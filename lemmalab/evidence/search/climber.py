@@ -3,10 +3,11 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from lemmalab.claims.result import Outcome
 from lemmalab.evidence.case import Case, Inputs, try_case
 from lemmalab.evidence.search import moves
 from lemmalab.evidence.search.budget import price_of
@@ -22,6 +23,11 @@ MAX_COORDINATES, MAX_GROUPS = 2000, 24
 TIED_GRADIENTS, AXIS_ROUNDS = 50, 25  # the most that those kinds of climb take
 GROWN_ENTRIES = 200  # that add one to the price of a grown case. Its arrays may cost more than in proportion
 MAX_EVOLVED = 30  # coordinates
+LUCKY = 100  # tries
+EXACTLY_EQUAL = (
+    "it is violated where its hypotheses hold to within rounding, but `==` asks for floats that are equal in "
+    "every digit; write the equation as Equal(a, b)"
+)
 PRICE_OF_A_START, PRICE_OF_A_RECHECK = 5, 100
 
 
@@ -50,7 +56,21 @@ class Climber:
         self._lands: list[Landscape] = []
 
     def case_at(self, values: Inputs) -> Case:
-        return try_case(self.problem.claim, self.problem.source, values, origin=self._origin)
+        claim, source = self.problem.claim, self.problem.source
+        case = try_case(claim, source, values, origin=self._origin)
+        if case.status != "unmet" or not any(hypothesis.has_equations for hypothesis in self.problem.hypotheses):
+            return case
+        # A hypothesis written with == holds in floats only by the luck of the last digits.
+        coordinates = self.coordinates(values)
+        for near in coordinates.each(
+            (coordinates.origin + self.rng.normal(0, 1e-16, (LUCKY, len(coordinates)))).clip(0, 1)
+        ):
+            if near and all(own.is_true(claim.derived(source, near)) for own in self.problem.hypotheses):
+                return try_case(claim, source, near, origin=self._origin)
+        regardless = try_case(replace(claim, hypotheses={}, without={}), source, values, origin=self._origin)
+        if regardless.status == "violated" and (regardless.reach or math.inf) > 1 + 1e-5:
+            return replace(regardless, outcome=Outcome(status="undecided", reason=EXACTLY_EQUAL), rechecked=True)
+        return case
 
     def price(self, values: Inputs) -> float:
         """It is measured once for each shape, on inputs that meet the hypotheses."""
@@ -81,7 +101,7 @@ class Climber:
     def climbing(self, amount: float, keep: Callable[[Peak], object]) -> Iterator[None]:
         """The block is one climb, which may spend this much. Its best point is kept, even if the time runs out."""
         self._lands = []
-        self.meter.spent += PRICE_OF_A_START
+        self.meter.add(PRICE_OF_A_START)
         try:
             with self.meter.spending(amount):
                 yield
@@ -100,7 +120,7 @@ class Climber:
         if land.reach > 1 + 1e-10 and self._confirm and not self.is_refuted:
             points = (point for point in (land.widest, land.best) if point is not None)
             for values in {point.tobytes(): land.coordinates(point) for point in points}.values():
-                self.meter.spent += PRICE_OF_A_RECHECK
+                self.meter.add(PRICE_OF_A_RECHECK)
                 self.ends.append(End(Peak(values, land.reach), case := self._confirm(self.case_at(values))))
                 if case.status == "violated":
                     self.is_refuted = True
@@ -161,6 +181,12 @@ class Climber:
     def from_a_corner(self, values: Inputs) -> None:
         coordinates = self.coordinates(values)
         self.climb(coordinates, self.best_of(coordinates, moves.corners(coordinates)))
+
+    def glance(self, values: Inputs, *, patterns: int = 8) -> None:
+        """At the corners and at some points with structure, without a climb."""
+        coordinates = self.coordinates(values)
+        points = [moves.structured(coordinates, self.rng) for _ in range(patterns)]
+        self.best_of(coordinates, np.vstack([moves.corners(coordinates), *points]))
 
     def from_anywhere(self, values: Inputs) -> None:
         coordinates = self.coordinates(values)

@@ -17,7 +17,7 @@ from lemmalab.evidence.search.resizing import COPYINGS, Copying, enlarged, in_wo
 MAX_GROWN = 40_000  # entries of one case, beyond those of the largest that was drawn
 RISE = 1e-4  # of the reach, relative to it, that makes a step worth another
 PATIENCE = 2  # steps in a row at which it may fall
-FLAT_UNTIL = 5  # where it neither rises nor falls, a size grows to this many times what it was
+FLAT_UNTIL = 10  # where it neither rises nor falls, a size grows to this many times what it was
 SLOWEST = 0.005  # the share of the time budget that one evaluation may be expected to take
 STEP_TIME = 0.1  # likewise, for one step
 PROMISING = 0.5  # a copy needs no climb if the tightness rose at least like this power of the entries
@@ -27,6 +27,12 @@ class _Way(NamedTuple):
     size: str  # the one that grows, or "" for all
     copying: Copying
     apart: bool
+
+
+def _next_in_line(seconds: list[float]) -> float:
+    """It takes two rises in a row to expect a steeper one, since a busy machine can cause one."""
+    rise = min(later / (earlier or math.inf) for earlier, later in itertools.pairwise(seconds[-3:]))
+    return seconds[-1] * min(max(rise, 1) ** 2, 30)
 
 
 class Enlarging:
@@ -40,9 +46,9 @@ class Enlarging:
     def follow(self, start: Peak) -> None:
         first = sizes_of(self._inputs, start.values)
         peak, highest, falls, stalls = start, start.reach, 0, 0
-        seconds = [0.0, 0.0]  # of one evaluation, at the last two sizes
+        seconds = [0.0] * 3  # of one evaluation, at each size
         while next_sizes(self._inputs, peak.values) and falls < PATIENCE and not self._climber.is_refuted:
-            if seconds[-1] * min(seconds[-1] / (seconds[-2] or math.inf), 30) > SLOWEST * self._clock.seconds:
+            if _next_in_line(seconds) > SLOWEST * self._clock.seconds:
                 self._clock.ran_out = self._climber.is_slow_when_grown = True
                 self._stop_at(peak, f"one evaluation took {seconds[-1]:.2g} s")
                 return
@@ -113,18 +119,27 @@ class Enlarging:
                         self._obstacle = "at the next size it fails to give two finite sides"
                     elif not found and meter.left > 0:
                         self._obstacle = "at the next size no case met the hypotheses"
-            harder = [climber.from_beside, climber.within_a_pattern, climber.from_anywhere] * insists
-            for start in [climber.from_there, *harder] if found and not is_promising(best()) else ():
-                if climber.is_refuted or (start in harder and best().reach > bar):
-                    break
-                price, gradient = climber.price(best().values), min(entries_of(best().values), 200) + 6
-                share = meter.left / 10 if start in harder else min(meter.left / 16, 15 * gradient * price)
-                if share > 8 * price:
-                    with climber.climbing(share, found.append):
-                        start(best().values)
+            if found and not is_promising(best()) and not climber.is_refuted:
+                with climber.climbing(meter.left / 8, found.append):
+                    climber.glance(best().values)
+                if insists or best().reach > bar:
+                    self._climb(best, found.append, bar if insists else -math.inf)
         del climber.broken[broken:]  # the user may never have meant it to be so large
         climber.ends[ends:] = [end for end in climber.ends[ends:] if end.case or (found and end.peak is best())]
         if not found:
             return None
         self._keep(best())
         return best()
+
+    def _climb(self, best: Callable[[], Peak], keep: Callable[[Peak], object], bar: float) -> None:
+        """Briefly from the best case, and then at greater length for as long as that stays below the bar."""
+        climber, meter = self._climber, self._meter
+        price, gradient = climber.price(best().values), min(entries_of(best().values), 200) + 6
+        share = min(meter.left / 16, 15 * gradient * price)
+        for start in (climber.from_there, climber.from_beside, climber.within_a_pattern, climber.from_anywhere):
+            if share > 8 * price and not climber.is_refuted:
+                with climber.climbing(share, keep):
+                    start(best().values)
+            if best().reach > bar:
+                return
+            share = meter.left / 10

@@ -12,7 +12,7 @@ from lemmalab.claims.claim import Claim
 from lemmalab.claims.comparison import AtMost, Between, Comparison
 from lemmalab.claims.measurement import Entries, Mask, measure
 from lemmalab.evidence.case import Inputs
-from lemmalab.evidence.search.watching import Margin, Watcher, margin
+from lemmalab.evidence.search.watching import EQUAL, NEARLY_EQUAL, Margin, Watcher, margin
 from lemmalab.maths import Array
 
 STEP = 1e-7  # of a finite difference
@@ -27,7 +27,8 @@ class Hypothesis:
         self._names = list(inspect.signature(function).parameters)
         defaults = {name: p.default for name, p in claim.parameters.items() if p.default is not p.empty}
         self._given, self._function = defaults | dict(claim.constants), function
-        self._watcher = Watcher(function)
+        self._watcher = Watcher(function, reads_equations=True)
+        self.has_equations = False  # it compares floats with ==
         self.is_opaque = False  # it only says yes or no
         self.is_watched = True  # until its two sides are seen to tell all, since watching is slow
         self._longest: list[Margin] = []
@@ -35,7 +36,21 @@ class Hypothesis:
     def _arguments(self, inputs: Inputs) -> Inputs:
         return {name: copied(inputs[name] if name in inputs else self._given[name]) for name in self._names}
 
+    def is_true(self, inputs: Inputs) -> bool:
+        """As it was written."""
+        return self._state_as_written(inputs) != MISSED
+
     def state(self, inputs: Inputs) -> int:
+        if not self.has_equations or self.is_opaque:
+            return self._state_as_written(inputs)
+        try:
+            if not self._watcher(self._arguments(inputs)):
+                return MISSED
+        except Exception:
+            return MISSED
+        return MET if all((miss <= EQUAL).all() for miss in self._watcher.misses) else NEARLY
+
+    def _state_as_written(self, inputs: Inputs) -> int:
         try:
             answer = self._function(**self._arguments(inputs))
             if not isinstance(answer, Comparison):
@@ -45,20 +60,20 @@ class Hypothesis:
                 excess, size = lhs - rhs, max(abs(lhs), abs(rhs))
                 if isinstance(answer, AtMost):
                     return MET if excess <= 0 or excess <= 1e-13 * size < np.inf else MISSED
-                return MET if abs(excess) <= 1e-13 * max(size, 1) else int(abs(excess) <= 1e-10 * max(size, 1))
+                return MET if abs(excess) <= EQUAL * max(size, 1) else int(abs(excess) <= NEARLY_EQUAL * max(size, 1))
             sides = measure(answer)
         except Exception:
             return MISSED
         if sides.entries.is_bound:
             return MET if (sides.excess <= 1e-13 * sides.size).all() else MISSED
         worst = (sides.excess / np.maximum(sides.size, 1)).max(initial=0)
-        return MET if worst <= 1e-13 else int(worst <= 1e-10)
+        return MET if worst <= EQUAL else int(worst <= NEARLY_EQUAL)
 
     def _watched_answer(self, inputs: Inputs) -> Any:
         try:
             return self._watcher(self._arguments(inputs))
         except Exception:
-            self._watcher.margins = []
+            self._watcher.margins, self._watcher.misses = [], []
             return self._function(**self._arguments(inputs))
 
     def margins(self, inputs: Inputs) -> list[Margin]:
@@ -67,6 +82,7 @@ class Hypothesis:
             return []
         answer = self._watched_answer(inputs) if self.is_watched else self._function(**self._arguments(inputs))
         if isinstance(answer, Comparison):
+            self._watcher.reads_equations = False
             lhs, rhs = answer.lhs, answer.rhs
             has_terms = any(
                 getattr(side, kind, None) is not None for side in (lhs, rhs) for kind in ("terms", "signed")
@@ -79,8 +95,9 @@ class Hypothesis:
                 return [margin(lhs, rhs)]
             return [(np.ravel(np.asarray(rhs, dtype=float) - np.asarray(lhs, dtype=float)), True)]
         found = self._watcher.margins
+        self.has_equations |= bool(self._watcher.misses)
         if answer:
-            self.is_opaque = any(not is_level and (values < 0).any() for values, is_level in found)
+            self.is_opaque = any((abs(values) > 0.1 if is_level else values < 0).any() for values, is_level in found)
         else:
             self.is_opaque = all(not values.any() if is_level else (values > 0).all() for values, is_level in found)
         if self.is_opaque:

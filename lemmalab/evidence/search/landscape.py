@@ -17,6 +17,7 @@ from lemmalab.evidence.case import Inputs
 from lemmalab.evidence.search.budget import OVERHEAD, Meter
 from lemmalab.evidence.search.coordinates import Coordinates
 from lemmalab.evidence.search.hypotheses import MET, MISSED, Fences, Hypothesis, is_plain
+from lemmalab.evidence.search.peaks import reach_of
 from lemmalab.evidence.search.watching import Watcher
 from lemmalab.maths import Array
 
@@ -113,7 +114,7 @@ class Landscape:
         for row, inputs in enumerate(self._inputs(points)):
             state, missed = self._state(inputs) if problem.hypotheses or inputs is None else (MET, None)
             if inputs is None or state == MISSED:
-                meter.spent += HYPOTHESIS_PRICE
+                meter.add(HYPOTHESIS_PRICE)
                 self.is_fenced |= bool(missed and not missed.is_opaque)
                 beyond += [row] * bool(missed and missed.is_opaque)
                 continue
@@ -198,8 +199,7 @@ class Landscape:
         sure[unsure] = -math.inf
         if sure[top := sure.argmax()] > self.height:
             self.best, self.height = points[top].copy(), float(sure[top])
-            is_void = lhs[top] == rhs[top] == 0  # which is no sign that the bound is tight
-            self.reach = 0.0 if is_void else float(1 + (lhs[top] - rhs[top]) / (abs(rhs[top]) or 1))
+            self.reach = reach_of(float(lhs[top]), float(rhs[top]))
         if self.reach > 1:
             excess = np.where(sure > -math.inf, lhs - rhs, 0)
             if excess[top := excess.argmax()] > self._width:

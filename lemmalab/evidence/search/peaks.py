@@ -13,6 +13,7 @@ from lemmalab.spaces.base import MAX_DRAWN_SIZE
 
 LEVEL = 1e-9  # reaches this close are on one plateau
 KEPT = 5
+VANISHED = 1e-150  # its square underflows
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,12 @@ class Niche:
         """It takes the place of one that is level with it, so that the search drifts along a plateau."""
         others = [own for own in self.peaks if not -LEVEL < own.reach - peak.reach < LEVEL]
         self.peaks = sorted([peak, *others], key=lambda own: -own.reach)[:KEPT]
+
+
+def reach_of(lhs: float, rhs: float) -> float:
+    """Above 1 where the sides cross. Sides that have both vanished, or underflowed, are no sign of a tight bound."""
+    reach = 1 + (lhs - rhs) / (abs(rhs) or 1)
+    return 0.0 if max(abs(lhs), abs(rhs)) < VANISHED and reach <= 1 else reach
 
 
 def entries_of(values: Inputs) -> int:

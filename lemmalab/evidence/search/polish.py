@@ -20,7 +20,7 @@ from lemmalab.evidence.search.budget import Meter
 from lemmalab.evidence.search.climber import Climber
 from lemmalab.evidence.search.enlarging import Enlarging
 from lemmalab.evidence.search.landscape import Problem
-from lemmalab.evidence.search.peaks import LEVEL, Niche, Peak, entries_of, sizes_key
+from lemmalab.evidence.search.peaks import LEVEL, VANISHED, Niche, Peak, entries_of, sizes_key
 from lemmalab.evidence.search.resizing import sizes_of
 
 ENOUGH = 2000  # of the default budget, for each coordinate; a claim with few has no use for more
@@ -94,7 +94,9 @@ class _Schedule:
         if self._is_identity:
             return 1.0 if case.status in ("holds", "trivial") else None
         is_rounding = case.reach is not None and case.reach > 1 + 1e-10 and case.status != "violated"
-        return 0.0 if is_rounding or case.outcome.lhs == case.outcome.rhs == 0 else case.reach
+        lhs, rhs = case.outcome.lhs or 0, case.outcome.rhs or 0
+        has_vanished = case.reach is not None and case.status != "violated" and max(abs(lhs), abs(rhs)) < VANISHED
+        return 0.0 if is_rounding or has_vanished else case.reach
 
     def _niche(self, values: Inputs) -> Niche:
         return self._niches.setdefault(self._key(values), Niche(entries_of(values)))
@@ -124,6 +126,8 @@ class _Schedule:
             meter.total = min(meter.total, enough * max(1, meter.total / Search.evaluations))
         total, climber.drawn_entries = meter.total, max(entries_of(case.drawn or {}) for case in self._drawn)
         with clock.until(0.5), meter.spending(SOLVING * total):
+            with climber.climbing(meter.left / 2, self._keep):
+                climber.glance(max(largest.drawn, key=lambda peak: entries_of(peak.values)).values, patterns=0)
             self._solve()
         enlarging = Enlarging(climber, self._keep)
         for i, (climbing, growing) in enumerate(ROUNDS if grows else ()):
@@ -135,6 +139,10 @@ class _Schedule:
             with meter.spending(meter.left - FINISHING * total):
                 self._climb(total / (10 if grows else 4))
             self._finish()
+        if climber.is_refuted and grows:
+            meter.total = meter.spent + total / 20
+            with clock.for_another(0.05), meter.spending(total):
+                self._try_smaller()
         return Polished(self._cases(), meter.probes, [enlarging.remark] if enlarging.remark else [])
 
     def _solve(self) -> None:
@@ -210,6 +218,17 @@ class _Schedule:
             if best.reach > -math.inf and not (self._is_identity or climber.is_refuted):
                 with climber.climbing(self._meter.left / 2, self._keep):
                     start(climber, best.values)
+
+    def _try_smaller(self) -> None:
+        """A counterexample is easier to read at the least size that has one."""
+        climber = self._climber
+        climber.to_beat = 1
+        for niche in sorted(self._niches.values(), key=lambda niche: niche.entries):
+            for start in (Climber.from_there, Climber.from_anywhere, Climber.from_a_pattern):
+                if niche.best.reach > 1 + 1e-6 or self._meter.left <= 0:
+                    return
+                with climber.climbing(self._meter.left / 4, self._keep):
+                    start(climber, niche.best.values)
 
     def _cases(self) -> list[Case]:
         """Those that were rechecked on the way, the best ends, and the best at each size."""

@@ -16,6 +16,7 @@ from lemmalab.evidence.case import Inputs
 from lemmalab.maths import Array
 
 THIN = 1e-4  # |x| < THIN, or anything thinner, is a way to write x = 0
+NEARLY_EQUAL, EQUAL = 1e-10, 1e-13  # relative to the larger of 1 and the sides
 
 Margin = tuple[Array, bool]  # entries that are to be at least 0, or with True to equal 0
 
@@ -45,6 +46,9 @@ class _Watched(np.ndarray):
     def __iter__(self) -> Any:
         return (self[i] for i in range(len(self)))
 
+    def __eq__(self, other: Any) -> Any:
+        return self.watcher.equal(self, other)
+
     def __le__(self, other: Any) -> Any:
         return self.watcher.ordered(self, other, np.less_equal)
 
@@ -61,7 +65,9 @@ class _Watched(np.ndarray):
 class Watcher(Interposer):
     """Calls one function. With a softness above 0, each maximum becomes the p-norm of its terms, for p = 1/softness."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], *, reads_equations: bool = False) -> None:
+        self.reads_equations = reads_equations  # whether a == b allows for rounding
+        self.misses: list[Array] = []  # of those equations, in the last call
         self._kind: type[_Watched] = type("Watched", (_Watched,), {"watcher": self})
         self.builtins = {"max": partial(self._of_several, 1), "min": partial(self._of_several, -1)}
         with interposing(self):
@@ -71,7 +77,7 @@ class Watcher(Interposer):
         self.margins: list[Margin] = []  # of its comparisons
 
     def __call__(self, inputs: Inputs) -> Any:
-        self.kinks, self.margins = 0, []
+        self.kinks, self.margins, self.misses = 0, [], []
         return self._function(**{name: self.watched(value) for name, value in inputs.items()})
 
     def watched(self, value: Any) -> Any:
@@ -88,6 +94,8 @@ class Watcher(Interposer):
             return self.extreme(_SIGNS[word], *args, **options)
         if word in ("abs", "absolute", "fabs") and len(args) == 1:
             return self.absolute(args[0])
+        if word == "array_equal" and len(args) == 2 and np.shape(args[0]) == np.shape(args[1]):
+            return bool(np.all(self.equal(*args)))
         if word in ("allclose", "isclose"):
             self.margins.append((np.ravel(np.subtract(_plain(args[0]), _plain(args[1]))), True))
         if word == "norm" and (found := self._norm(*args, **options)) is not None:
@@ -166,6 +174,14 @@ class Watcher(Interposer):
         ends = self.extreme(-sign, ordered, -1), self.extreme(sign, ordered, -1)
         ordered[..., 0], ordered[..., -1] = ends
         return ordered
+
+    def equal(self, a: Any, b: Any) -> Any:
+        a, b = _plain(a), _plain(b)
+        if not self.reads_equations or np.asarray(b).dtype.kind not in "fiu":
+            return a == b
+        self.margins.append((np.ravel(a - b), True))
+        self.misses.append(miss := np.abs(a - b) / np.maximum(np.maximum(np.abs(a), np.abs(b)), 1))
+        return miss <= NEARLY_EQUAL
 
     def ordered(self, small: Any, large: Any, relation: np.ufunc) -> Any:
         if np.result_type(_plain(small), _plain(large)).kind == "f":
