@@ -214,7 +214,7 @@ def test_each_finding_that_matters_is_told_in_full():
     assert all(e.place and e.printed and e.example and e.repair and e.effect for e in leading)
 
 
-def test_the_readme_gives_the_coverage_of_the_map():
-    readme = " ".join((Path(__file__).parents[1] / "README.md").read_text(encoding="utf-8").split())
+def test_the_manual_gives_the_coverage_of_the_map():
+    readme = " ".join((Path(__file__).parents[1] / "docs/findings/README.md").read_text(encoding="utf-8").split())
     for paper in built_in_papers():
         assert f"{len(paper.contents)} passages {sum(bool(p.claims) for p in paper.contents)} " in readme

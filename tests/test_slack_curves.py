@@ -119,7 +119,7 @@ def test_a_bad_argument_is_named(project, words, message):
 
 
 def test_the_report_has_the_curves_of_its_profile(pytester):
-    pytester.makepyfile(test_mine=FILE)
+    pytester.makepyfile(test_mine=FILE.replace("54", "1e6"))
     assert Curve("d", [1, 2], deep=[3]).values_in("deep") == [1, 2, 3]
     for profile, sizes in {"quick": [], "default": [1, 2]}.items():
         pytester.runpytest("-n0", f"--lab-profile={profile}").assert_outcomes(passed=1)
@@ -129,7 +129,8 @@ def test_the_report_has_the_curves_of_its_profile(pytester):
 
 
 def test_a_violation_on_a_curve_refutes_the_row(pytester):
-    pytester.makepyfile(test_mine=FILE.replace("[1, 2]", "[1, 7]"))
+    at_one_size = FILE.replace("[1, 2]", "[1, 33]").replace("54", "54 if len(x) == 33 else 1e6")  # growth steps over it
+    pytester.makepyfile(test_mine=at_one_size)
     pytester.runpytest("-n0").assert_outcomes(failed=1)
     [row] = saved_report()["results"]
-    assert (row["verdict"], len(row["counterexample"]["inputs"]["x"])) == ("refuted", 7)
+    assert (row["verdict"], len(row["counterexample"]["inputs"]["x"])) == ("refuted", 33)

@@ -13,6 +13,7 @@ from lemmalab.time_limit import OutOfTime, watched
 
 FIRST_WORD, NEXT_WORD = 10, 20  # seconds until a search says how far it is
 GRACE = 0.1  # the share of the budget by which one evaluation may overrun before it is interrupted
+TIDYING = 0.5  # the share of the budget after which a counterexample is no longer made simpler or surer
 MAX_SECONDS = 1e6
 
 

@@ -11,6 +11,7 @@ from lemmalab.claims.result import Evidence
 from lemmalab.evidence.case import Case
 from lemmalab.evidence.certify.recheck import Recheck, is_certified
 from lemmalab.evidence.certify.simplify import simplified
+from lemmalab.evidence.clock import TIDYING
 
 UNCERTIFIED = 3  # after this many violations that stand only in floats, no more are tried for a certificate
 OPERATIONS_ON_DOUBTS = 500_000  # rigorous operations, on cases that floats passed but could not tell
@@ -104,7 +105,7 @@ def _until_one_stands(cases: Sequence[Case], status: str, recheck: Recheck) -> l
                     status != "violated"
                     or standing >= UNCERTIFIED
                     or is_certified(cases[i])
-                    or recheck.clock.is_late(0.5)
+                    or recheck.clock.is_late(TIDYING)
                 ):
                     break
     return cases

@@ -83,7 +83,8 @@ def _always(claim: Claim, source: Drawn, draws: int, budget: Budget, seed: int) 
     explored = exploration.explore(share=DRAWING if probes else 1)
     drawn = replace(found(source.name, explored, recheck, source), shrink=exploration.shrink)
     findings, rated = [drawn], [case for case in drawn.cases if case.reach is not None]
-    if probes and all(repeats(claim, case) for case in rated[:1] + rated[-2:]):
+    is_settled = drawn.refutes and clock.is_late(DRAWING / 2)  # a slow function is not kept for a larger violation
+    if probes and not is_settled and all(repeats(claim, case) for case in rated[:1] + rated[-2:]):
         climbed = polish(
             claim, source, drawn.cases, probes=probes, seed=seed, clock=clock, confirm=recheck, grows=budget.grows
         )

@@ -19,7 +19,7 @@ from lemmalab.evidence.certify.noise import (
     without_overflow,
     zigzag_noise,
 )
-from lemmalab.evidence.clock import Clock
+from lemmalab.evidence.clock import TIDYING, Clock
 from lemmalab.maths import Array
 
 GROSS = 1e-5  # of the larger of 1 and the sides; an input's last digits move a side this far only at a jump
@@ -68,7 +68,7 @@ def beyond_float_noise(check: Check, inputs: Inputs, clock: Clock | None = None)
         # This test takes hundreds of evaluations. A slow function is spared the rest of them if the violation is plain.
         is_plain = (exceeds(sides, GROSS) & clear_of(noise, TINY_MARGIN))[finite].all()
         zigzag = zigzag_noise(
-            measure, inputs, sides, finite, stop=lambda: bool(is_plain and clock and clock.is_late(0.5))
+            measure, inputs, sides, finite, stop=lambda: bool(is_plain and clock and clock.is_late(TIDYING))
         )
         standing &= sides.excess > MARGIN * zigzag
         noise = np.maximum(noise, zigzag)

@@ -15,7 +15,7 @@ from lemmalab.evidence.case import Case, Inputs, evaluate, measured, repeats, un
 from lemmalab.evidence.certify import doubts
 from lemmalab.evidence.certify.enclosure import Enclosures
 from lemmalab.evidence.certify.noise import LAST_DIGITS, MARGIN, Measure, input_noise, neighbours
-from lemmalab.evidence.clock import Clock
+from lemmalab.evidence.clock import TIDYING, Clock
 from lemmalab.evidence.search.drawing import space_of
 from lemmalab.evidence.search.peaks import entries_of
 from lemmalab.spaces.base import Space
@@ -86,7 +86,7 @@ class Recheck:
     def _is_worth_a_look(self, case: Case) -> bool:
         """A clear pass is looked at only for its tightness, which is not worth minutes."""
         is_small = bool(self.claim.run) or entries_of(case.drawn or {}) <= MAX_CLEAR_ENTRIES
-        return self._clear_passes and is_small and not self.clock.is_late(0.3)
+        return self._clear_passes and is_small and not self.clock.is_late(TIDYING)
 
     def _is_inside(self, case: Case) -> bool:
         drawn = case.drawn or {}

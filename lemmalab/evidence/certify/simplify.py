@@ -8,6 +8,7 @@ from itertools import takewhile
 from lemmalab.claims.cases import Drawn
 from lemmalab.evidence.case import Case, Inputs, try_case
 from lemmalab.evidence.certify.recheck import Recheck, is_certified
+from lemmalab.evidence.clock import TIDYING
 from lemmalab.evidence.search.coordinates import movable, needs
 from lemmalab.evidence.search.drawing import space_of
 from lemmalab.fields import plain
@@ -23,7 +24,7 @@ def simplified(case: Case, source: Drawn, recheck: Recheck) -> Case:
     """The shortest rounding with the strongest certificate. A rounded value never leaves its space."""
 
     def tried(values: Inputs) -> Case | None:
-        if recheck.clock.is_late():
+        if recheck.clock.is_late(TIDYING):
             return None
         near = try_case(recheck.claim, source, values, origin=case.origin)
         if near.status == "violated" or (near.doubtful and (near.reach or 0) > 1):

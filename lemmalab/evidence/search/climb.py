@@ -12,7 +12,8 @@ from lemmalab.evidence.search.landscape import Landscape
 from lemmalab.maths import Array
 
 SOFTNESSES = (1 / 12, 1 / 50, 1 / 250, 1 / 2000, 1 / 30_000)
-SOFT_ITERATIONS = 40
+SOFT_ITERATIONS = 50
+SETTLED = 0.03  # of the softness; a softened ascent that gains less than this over a window has ended
 FIRST_STEP = 0.1
 WINDOW, HOPE = 8, 30  # a climb goes on if, at its pace over so many steps, this many times as many would lead
 MAX_FENCED = 150  # coordinates; SLSQP's own work grows with their cube
@@ -68,6 +69,7 @@ class _Pace:
     def __init__(self, land: Landscape, to_beat: float, iterations: int) -> None:
         self._land, self._to_beat, self._iterations = land, to_beat, iterations
         self._reaches: list[float] = []
+        self._heights: list[float] = []
         self.point: Array | None = None  # the highest so far
         self.height = -math.inf
 
@@ -76,7 +78,9 @@ class _Pace:
             self.point, self.height = point.copy(), height
         self._reaches.append(reach := self._land.reach)
         steps = len(self._reaches)
-        if steps >= self._iterations:
+        self._heights.append(self.height)
+        has_settled = steps > WINDOW and self.height - self._heights[-WINDOW] < SETTLED * self._land.softness
+        if steps >= self._iterations or has_settled:
             raise _Stop
         if not self._land.softness and steps > 2 * WINDOW:
             window = max(WINDOW, steps // 3)

@@ -144,7 +144,9 @@ class Climber:
         else:
             is_affordable = self.meter.left > 60 * len(start) * land.price
             soft = bool(self._climbs % 3 and is_affordable and not self.problem.claim.run and land.has_kinks(start))
-            ascend(land, start, to_beat=self.to_beat, soft=soft)
+            # Now and then a climb is let run however far behind it is, since some rise slowly at first.
+            to_beat = -math.inf if not soft and self.rng.integers(3) == 0 else self.to_beat
+            ascend(land, start, to_beat=to_beat, soft=soft)
         if grains.any():
             step_along_axes(land, only_whole=True)
         if grains.all() and len(grains) > 3 and not self.is_refuted:

@@ -134,8 +134,8 @@ class Enlarging:
     def _climb(self, best: Callable[[], Peak], keep: Callable[[Peak], object], bar: float) -> None:
         """Briefly from the best case, and then at greater length for as long as that stays below the bar."""
         climber, meter = self._climber, self._meter
-        price, gradient = climber.price(best().values), min(entries_of(best().values), 200) + 6
-        share = min(meter.left / 16, 15 * gradient * price)
+        price, gradient = climber.price(best().values), entries_of(best().values) + 6
+        share = min(meter.left / 10, 40 * gradient * price) if gradient < 150 else meter.left / 16
         for start in (climber.from_there, climber.from_beside, climber.within_a_pattern, climber.from_anywhere):
             if share > 8 * price and not climber.is_refuted:
                 with climber.climbing(share, keep):

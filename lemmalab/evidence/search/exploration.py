@@ -11,7 +11,7 @@ from hypothesis.errors import Flaky
 from lemmalab.claims.cases import FEWEST_CASES, Drawn, Sample
 from lemmalab.claims.claim import Claim
 from lemmalab.evidence.case import Case, try_case
-from lemmalab.evidence.clock import Clock
+from lemmalab.evidence.clock import TIDYING, Clock
 from lemmalab.evidence.search.drawing import drawn, for_each_draw
 from lemmalab.evidence.search.peaks import entries_of
 
@@ -81,7 +81,10 @@ class Exploration:
                 raise _Found
 
         is_large = any(entries_of(case.drawn or {}) > ENTRIES_PER_CASE for case in self._seen.values())
-        with self._clock.until(), suppress(_Found, _OutOfBudget, Flaky):  # a claim with its own randomness is flaky
+        with (
+            self._clock.until(TIDYING),
+            suppress(_Found, _OutOfBudget, Flaky),
+        ):  # a claim with its own randomness is flaky
             if budget and not is_large:
                 self._draw(fail_on_status, [*self._phases, Phase.shrink])
         return [case for case in reversed(self._seen.values()) if case.status == status]

@@ -24,6 +24,7 @@ from lemmalab.maths import Array
 DAMPING = 1e-7  # of a ratio, as a share of the first denominator: 0/0, where floats lie, then attracts nothing
 BISECTIONS = 36  # to find the edge of a hypothesis that only says yes or no
 HYPOTHESIS_PRICE, WATCHED_PRICE = 0.12, 0.5  # of one call
+KINK_PRICE, MAX_KINKS = 0.06, 20  # of softening one maximum, and how many are worth it in one call
 
 # lhs/rhs finds a violation at any magnitude, and lhs - rhs one that is large enough to show in floats.
 Objective = Literal["damped ratio", "ratio", "gap"]
@@ -153,8 +154,8 @@ class Landscape:
         """Its two sides, or NaN if no entry could fail."""
         if self.softness:
             self.problem.watcher.softness = self.softness
-            self.problem.meter.spent += self.price / 2
             sides = self.problem.watcher(inputs)
+            self.problem.meter.spent += self.price / 4 + KINK_PRICE * self.problem.watcher.kinks
         else:
             sides = self.problem.function(**inputs)
         if type(sides) is AtMost and sides.trivial is False and sides.scale is None and is_plain(sides):
@@ -210,6 +211,6 @@ class Landscape:
         """Whether the function takes a maximum that we can soften, and still works when we do."""
         self.problem.watcher.kinks, self.softness = 0, 1e-9
         try:
-            return bool(self.heights(point[None])[0] > -math.inf and self.problem.watcher.kinks)
+            return bool(self.heights(point[None])[0] > -math.inf and 0 < self.problem.watcher.kinks <= MAX_KINKS)
         finally:
             self.softness = 0
