@@ -23,7 +23,7 @@ from lemmalab.evidence.clock import Clock
 from lemmalab.evidence.search.budget import price_of
 from lemmalab.evidence.search.drawing import drawn, tied_to
 from lemmalab.evidence.search.peaks import entries_of
-from lemmalab.evidence.search.resizing import COPYINGS, enlarged, next_sizes
+from lemmalab.evidence.search.resizing import COPYINGS, next_sizes, resized
 from lemmalab.fields import plain
 
 FALSE_ALARM = 5e-7  # of one test. It is fixed, so that a verdict does not depend on which other claims were selected
@@ -164,7 +164,7 @@ class Runs:
         with suppress(Exception):  # its spaces have no such values
             dearest = min(DEARER * price(instance), DEAREST)
             while (sizes := next_sizes(inputs, instance)) and not self._clock.is_late(self.share):
-                instance = enlarged(inputs, instance, sizes, COPYINGS[0])
+                instance = resized(inputs, instance, sizes, COPYINGS[0])
                 if entries_of(instance) > MAX_GROWN or price(instance) >= dearest:
                     return
                 if entries_of(instance) >= 2 * entries_of(last):

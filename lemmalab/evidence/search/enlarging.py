@@ -12,7 +12,7 @@ from lemmalab.errors import described
 from lemmalab.evidence.case import Inputs
 from lemmalab.evidence.search.climber import Climber
 from lemmalab.evidence.search.peaks import Peak, entries_of
-from lemmalab.evidence.search.resizing import COPYINGS, Copying, enlarged, in_words, next_sizes, sizes_of
+from lemmalab.evidence.search.resizing import COPYINGS, Copying, in_words, next_sizes, resized, sizes_of
 
 MAX_GROWN = 40_000  # entries of one case, beyond those of the largest that was drawn
 RISE = 1e-4  # of the reach, relative to it, that makes a step worth another
@@ -21,6 +21,7 @@ FLAT_UNTIL = 10  # where it neither rises nor falls, a size grows to this many t
 SLOWEST = 0.005  # the share of the time budget that one evaluation may be expected to take
 STEP_TIME = 0.1  # likewise, for one step
 PROMISING = 0.5  # a copy needs no climb if the tightness rose at least like this power of the entries
+NO_BUDGET = "the budget ran out; a larger `effort` goes further"
 
 
 class _Way(NamedTuple):
@@ -52,10 +53,10 @@ class Enlarging:
                 self._clock.ran_out = self._climber.is_slow_when_grown = True
                 self._stop_at(peak, f"one evaluation took {seconds[-1]:.2g} s")
                 return
-            self._obstacle = "the budget ran out; a larger `effort` goes further"
+            self._obstacle = NO_BUDGET
             began, probes, bar = self._clock.elapsed, self._meter.probes, highest + RISE * (abs(highest) or 1)
             if self._meter.left <= 0 or (larger := self._step(peak, bar, insists=stalls < PATIENCE)) is None:
-                if not stalls:
+                if not stalls and (peak is not start or self._obstacle != NO_BUDGET):
                     self._stop_at(peak, self._obstacle)
                 return
             seconds.append((self._clock.elapsed - began) / max(self._meter.probes - probes, 1))
@@ -80,7 +81,7 @@ class Enlarging:
     def _copy(self, values: Inputs, way: _Way) -> Inputs | None:
         wanted = {size: n for size, n in next_sizes(self._inputs, values).items() if way.size in (size, "")}
         try:
-            larger = enlarged(self._inputs, values, wanted, way.copying, apart=way.apart)
+            larger = resized(self._inputs, values, wanted, way.copying, apart=way.apart)
         except Exception as error:
             self._obstacle = f"at {in_words(wanted)} its inputs cannot be made: {described(error)}"
             return None

@@ -7,6 +7,7 @@ import itertools
 import math
 import warnings
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,10 +22,10 @@ from lemmalab.evidence.search.climber import Climber
 from lemmalab.evidence.search.enlarging import Enlarging
 from lemmalab.evidence.search.landscape import Problem
 from lemmalab.evidence.search.peaks import LEVEL, VANISHED, Niche, Peak, entries_of, sizes_key
-from lemmalab.evidence.search.resizing import sizes_of
+from lemmalab.evidence.search.resizing import COPYINGS, resized, sizes_of
 
 ENOUGH = 2000  # of the default budget, for each coordinate; a claim with few has no use for more
-SOLVING, FINISHING = 0.1, 0.08  # shares of the budget
+SOLVING, SMALLEST, FINISHING = 0.1, 0.15, 0.08  # shares of the budget
 ROUNDS = [(0.2, 0.35), (0.1, 0.2)]  # where sizes may grow, the shares for climbing and then for growing
 AFTER_A_VIOLATION = 3  # further climbs, to see how large it gets
 JUDGED = 12  # of the best ends, beside the best at each size
@@ -104,6 +105,11 @@ class _Schedule:
     def _keep(self, peak: Peak) -> None:
         self._niche(peak.values).add(peak)
 
+    @property
+    def _is_ending(self) -> bool:
+        """A known erratum gets its whole search, since its row is to show how far the claim fails."""
+        return self._climber.is_refuted and not self._climber.problem.claim.is_false
+
     def _affordable(self) -> list[Niche]:
         return [niche for niche in self._niches.values() if niche.drawn or not self._climber.is_slow_when_grown]
 
@@ -129,6 +135,9 @@ class _Schedule:
             with climber.climbing(meter.left / 2, self._keep):
                 climber.glance(max(largest.drawn, key=lambda peak: entries_of(peak.values)).values, patterns=0)
             self._solve()
+        if grows:
+            with clock.until(0.5), meter.spending(min(SMALLEST * total, ENOUGH / 4)):
+                self._try_the_smallest_sizes()
         enlarging = Enlarging(climber, self._keep)
         for i, (climbing, growing) in enumerate(ROUNDS if grows else ()):
             with clock.until(0.5 + 0.3 * i), meter.spending(climbing * total):
@@ -141,7 +150,7 @@ class _Schedule:
             self._finish()
         if climber.is_refuted and grows:
             meter.total = meter.spent + total / 20
-            with clock.for_another(0.05), meter.spending(total):
+            with clock.for_another(0.1), meter.spending(total):
                 self._try_smaller()
         return Polished(self._cases(), meter.probes, [enlarging.remark] if enlarging.remark else [])
 
@@ -160,20 +169,29 @@ class _Schedule:
             if self._solved:
                 self._keep(self._solved[-1])
 
+    def _try_the_smallest_sizes(self) -> None:
+        """Many a constant is sharp on one term in one dimension, and the draws seldom have both at once."""
+        climber, values = self._climber, self._leader().best.values
+        with suppress(Exception):  # its spaces have no such values
+            smallest = resized(self._inputs, values, dict.fromkeys(sizes_of(self._inputs, values), 1), COPYINGS[0])
+            for start in (Climber.from_a_corner, Climber.from_there) if not self._is_identity else ():
+                with climber.climbing(self._meter.left * 0.7, self._keep):
+                    start(climber, smallest)
+
     def _climb(self, most: float) -> None:
         """In turn for the size that leads, and for the size that has had the fewest climbs."""
         climber, meter = self._climber, self._meter
         while meter.left > 0 and self._turn < self._last_turn and not self._is_identity:
-            if climber.is_refuted and self._last_turn == math.inf:
+            if self._is_ending and self._last_turn == math.inf:
                 self._last_turn = self._turn + AFTER_A_VIOLATION
                 meter.total = min(meter.total, meter.spent + most / 4)
             neediest = min(self._niches.values(), key=lambda niche: (not niche.drawn, niche.climbs, -niche.entries))
-            niche = neediest if self._turn % 2 and not climber.is_refuted else self._leader()
+            niche = neediest if self._turn % 2 and not self._is_ending else self._leader()
             start, values = self._next_start(niche)
             climber.to_beat = min(self._leader().best.reach, 1) if self._turn else -math.inf
             before = meter.spent
             # A slow function gets several short climbs rather than one long one.
-            with climber.climbing(most, self._keep), meter.clock.for_another(0.03 if climber.is_refuted else 0.25):
+            with climber.climbing(most, self._keep), meter.clock.for_another(0.08 if self._is_ending else 0.25):
                 start(climber, values)
             meter.clock.stop_if_late()
             self._turn, niche.climbs, niche.spent = self._turn + 1, niche.climbs + 1, niche.spent + meter.spent - before
@@ -215,7 +233,7 @@ class _Schedule:
         climber.to_beat = -math.inf
         for start in (Climber.along_the_axes, Climber.from_there):
             best = max((niche.best for niche in self._affordable()), key=lambda peak: peak.reach)
-            if best.reach > -math.inf and not (self._is_identity or climber.is_refuted):
+            if best.reach > -math.inf and not (self._is_identity or self._is_ending):
                 with climber.climbing(self._meter.left / 2, self._keep):
                     start(climber, best.values)
 

@@ -1,4 +1,4 @@
-"""Making a larger case from a smaller one, by copying its entries."""
+"""Making a case of other sizes from a given one, by copying its entries."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping
@@ -58,7 +58,7 @@ def in_words(sizes: Sizes) -> str:
     return " and ".join(f"{name} = {size:,}" for name, size in sizes.items())
 
 
-def enlarged(
+def resized(
     inputs: Mapping[str, Input], values: Inputs, sizes: Sizes, copying: Copying, *, apart: bool = False
 ) -> Inputs:
     """The case with these sizes changed. With apart, the copies of a matrix lie along the diagonal."""
@@ -68,19 +68,19 @@ def enlarged(
         is_moved = any(new[other] is not values[other] for other in needs(given))
         if not isinstance(space, Space):
             if is_moved:
-                raise ValueError(f"{name} comes from a strategy, which cannot be made larger")
+                raise ValueError(f"{name} comes from a strategy, which cannot be resized")
             new[name] = value
             continue
         shape = [size if isinstance(size, int) else n for size, n in zip(space.sizes, np.shape(value), strict=True)]
         for axis, size, _ in _axes(name, space):
             shape[axis] = sizes.get(size, shape[axis])
-        if isinstance(space, Sequences) and not space.is_open:
-            shape[0] = min(max(shape[0], space.min_length), space.max_length)
-        if is_larger := tuple(shape) != np.shape(value):
+        if isinstance(space, Sequences):
+            shape[0] = max(shape[0] if space.is_open else min(shape[0], space.max_length), space.min_length)
+        if is_changed := tuple(shape) != np.shape(value):
             before = space_of(given, values)
             assert isinstance(before, Space)
             value = space.blank(tuple(shape)) + _copied(value - before.blank(value.shape), shape, copying, apart=apart)
-        if is_larger or is_moved:
+        if is_changed or is_moved:
             chart = space.chart(value, zoom=False)  # it takes the value back into its space
             value = chart.value(chart.origin)
         new[name] = value
