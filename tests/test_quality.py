@@ -8,8 +8,8 @@ from lemmalab.evidence.judge import judge
 
 
 @pytest.mark.parametrize("name", SHARP)
-def test_one_per_cent_too_strong_is_refuted(name):
-    assert judge(scaled(name, 0.99)).verdict == "refuted"
+def test_a_hundredth_of_a_per_cent_too_strong_is_refuted(name):
+    assert judge(scaled(name, 0.9999)).verdict == "refuted"
 
 
 @pytest.mark.parametrize("name", SHARP)

@@ -88,7 +88,7 @@ class Drawn(Cases):
 
 @dataclass(frozen=True, eq=False)
 class Search(Drawn):
-    """Draws that are steered towards the worst case, and then polished by an optimiser.
+    """Draws from which an optimiser then climbs towards the worst case.
 
     evaluations is the optimiser's budget in the default profile; the quick one has a tenth, and the deep one five
     times as many. With a failure rate, a fifth of it goes to finding the inputs that fail most, and a fifth to testing.
