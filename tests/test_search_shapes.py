@@ -104,6 +104,13 @@ def test_a_violation_just_off_a_plateau_of_equality_is_found():
     assert judged(shapiro, {"x": R(1e-6, 1, shape=12)}, effort=0.2).verdict == "holds"
 
 
+def test_an_entry_that_is_always_tight_does_not_hide_another():
+    def two_steps(x):
+        return AtMost([x.sum(), 1e-4], [x.sum(), ((x - np.arange(6) / 7) ** 2).sum()])
+
+    assert judged(two_steps, {"x": R(0, 1, shape=6)}, effort=0.3).verdict == "refuted"
+
+
 def test_a_form_against_zero_is_not_climbed_to_the_origin():
     angle = 2 * np.pi * np.subtract.outer(np.arange(12), np.arange(12)) / 12
     form = np.eye(12) - 1.001 / 6 * np.cos(angle)  # negative only near one plane

@@ -48,6 +48,19 @@ def test_a_few_evaluations_are_spent_where_they_count(slowly, sides):
     assert slowly(0) < 80
 
 
+@pytest.mark.parametrize("seconds", [8, 12, 20])
+def test_a_violation_that_is_found_at_the_last_moment_is_still_confirmed(slowly, seconds):
+    crossed = []
+
+    def slow(x):
+        slowly(0.4)
+        crossed.append(abs(float(x) - 0.3137) < 0.001)
+        return AtMost(1e-6, (float(x) - 0.3137) ** 2)
+
+    verdict = check(claim("slow", inputs={"x": R(0, 1)})(slow), time_budget=seconds).verdict
+    assert (verdict == "refuted") == any(crossed)
+
+
 def test_too_few_cases_in_the_time_are_no_pass_and_the_budget_can_be_raised(slowly):
     def slow(x):
         slowly(30)

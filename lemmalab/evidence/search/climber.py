@@ -1,8 +1,8 @@
-"""One climb after another on one claim: how each is started, and what is kept of it."""
+"""One climb after another on one claim: what each may spend, and what is kept of it."""
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,18 +11,17 @@ from lemmalab.claims.result import Outcome
 from lemmalab.evidence.case import Case, Inputs, try_case
 from lemmalab.evidence.search import moves
 from lemmalab.evidence.search.budget import price_of
-from lemmalab.evidence.search.climb import MAX_FENCED, admitted, ascend, evolve, step_along_axes, wander
+from lemmalab.evidence.search.climb import MAX_FENCED, admitted, ascend, step_along_axes, wander
 from lemmalab.evidence.search.coordinates import Coordinates
 from lemmalab.evidence.search.landscape import Landscape, Objective, Problem
-from lemmalab.evidence.search.peaks import Peak, entries_of
+from lemmalab.evidence.search.peaks import LEVEL, Peak, entries_of
 from lemmalab.maths import Array
 
 OBJECTIVES: list[Objective] = ["damped ratio", "ratio", "damped ratio", "gap", "ratio"]
 FEWEST_GRADIENTS = 6  # where the budget does not allow so many, a climb moves groups of entries
 MAX_COORDINATES, MAX_GROUPS = 2000, 24
-TIED_GRADIENTS, AXIS_ROUNDS = 50, 25  # the most that those kinds of climb take
 GROWN_ENTRIES = 200  # that add one to the price of a grown case. Its arrays may cost more than in proportion
-MAX_EVOLVED = 30  # coordinates
+GOLDEN = 0.618034  # its multiples spread evenly over [0, 1)
 LUCKY = 100  # tries
 EXACTLY_EQUAL = (
     "it is violated where its hypotheses hold to within rounding, but `==` asks for floats that are equal in "
@@ -31,7 +30,7 @@ EXACTLY_EQUAL = (
 PRICE_OF_A_START, PRICE_OF_A_RECHECK = 5, 100
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class End:
     """A point to be judged. Its case is made at once only if it seems to violate the claim."""
 
@@ -51,7 +50,7 @@ class Climber:
         self.to_beat = -math.inf  # a climb that has no hope of this reach gives up
         self.drawn_entries = math.inf  # a case with more has grown, and pays in full for the lines that it runs
         self.is_slow_when_grown = False  # so slow that the rest of the budget is better spent on the drawn sizes
-        self._climbs = 0
+        self.climbs = 0
         self._prices: dict[object, float] = {}
         self._lands: list[Landscape] = []
 
@@ -62,9 +61,8 @@ class Climber:
             return case
         # A hypothesis written with == holds in floats only by the luck of the last digits.
         coordinates = self.coordinates(values)
-        for near in coordinates.each(
-            (coordinates.origin + self.rng.normal(0, 1e-16, (LUCKY, len(coordinates)))).clip(0, 1)
-        ):
+        jitter = self.rng.normal(0, 1e-16, (LUCKY, len(coordinates)))
+        for near in coordinates.each((coordinates.origin + jitter).clip(0, 1)):
             if near and all(own.is_true(claim.derived(source, near)) for own in self.problem.hypotheses):
                 return try_case(claim, source, near, origin=self._origin)
         regardless = try_case(replace(claim, hypotheses={}, without={}), source, values, origin=self._origin)
@@ -78,9 +76,7 @@ class Climber:
         if key not in self._prices:
             claim, entries = self.problem.claim, entries_of(values)
             has_grown = entries > self.drawn_entries
-            if (
-                claim.run or self.problem.source.derive
-            ):  # their work may be cached, and differ from one call to the next
+            if claim.run or self.problem.source.derive:  # their work may be cached, so lines say nothing
                 return (entries / self.drawn_entries) ** 2 if has_grown else 1.0
             if any(not hypothesis.state(values) for hypothesis in self.problem.hypotheses):
                 return price_of(lambda: None, entries, most=1)
@@ -89,10 +85,12 @@ class Climber:
             self._prices[key] = price + max(entries - self.drawn_entries, 0) / GROWN_ENTRIES
         return self._prices[key]
 
-    def _landscape(self, coordinates: Coordinates) -> Landscape:
-        objective = OBJECTIVES[self._climbs % len(OBJECTIVES)]
-        self._lands.append(Landscape(self.problem, coordinates, objective, self.price(coordinates.start)))
-        return self._lands[-1]
+    def landscape(self, coordinates: Coordinates) -> Landscape:
+        objective = OBJECTIVES[self.climbs % len(OBJECTIVES)]
+        self._lands.append(land := Landscape(self.problem, coordinates, objective, self.price(coordinates.start)))
+        if self.to_beat > 1 - LEVEL and self.climbs % 3 == 0:  # an entry that is always tight would hide the others
+            land.focus = self.climbs * GOLDEN % 1
+        return land
 
     def coordinates(self, values: Inputs, *, zoom: bool = False) -> Coordinates:
         return Coordinates(self.problem.source.inputs, values, zoom=zoom)
@@ -106,7 +104,7 @@ class Climber:
             with self.meter.spending(amount):
                 yield
         finally:
-            self._climbs += 1
+            self.climbs += 1
             self._keep(keep)
 
     def _keep(self, keep: Callable[[Peak], object]) -> None:
@@ -116,7 +114,7 @@ class Climber:
             return
         land = max(lands, key=lambda land: land.reach)
         assert land.best is not None
-        peak = Peak(land.coordinates(land.best), land.reach)
+        self.ends.append(end := End(Peak(land.coordinates(land.best), land.reach)))  # should the time end the recheck
         if land.reach > 1 + 1e-10 and self._confirm and not self.is_refuted:
             points = (point for point in (land.widest, land.best) if point is not None)
             for values in {point.tobytes(): land.coordinates(point) for point in points}.values():
@@ -126,15 +124,15 @@ class Climber:
                     self.is_refuted = True
                     break
             else:
-                return  # it is rounding, which must not lead the search
-        self.ends.append(End(peak))
-        keep(peak)
+                self.ends.remove(end)  # it is rounding, which must not lead the search
+                return
+        keep(end.peak)
 
-    def _most_coordinates(self, price: float) -> int:
+    def most_coordinates(self, price: float) -> int:
         most = MAX_FENCED if self.problem.hypotheses else MAX_COORDINATES
         return int(max(min(self.meter.left / price / FEWEST_GRADIENTS, most), 3))
 
-    def _ascend(self, land: Landscape, point: Array) -> None:
+    def ascend(self, land: Landscape, point: Array) -> None:
         if (start := admitted(land, point)) is None:
             return
         if self.problem.hypotheses:  # its price is known only once it meets them
@@ -143,7 +141,7 @@ class Climber:
             land.heights(start[None])
         else:
             is_affordable = self.meter.left > 60 * len(start) * land.price
-            soft = bool(self._climbs % 3 and is_affordable and not self.problem.claim.run and land.has_kinks(start))
+            soft = bool(self.climbs % 3 and is_affordable and not self.problem.claim.run and land.has_kinks(start))
             # Now and then a climb is let run however far behind it is, since some rise slowly at first.
             to_beat = -math.inf if not soft and self.rng.integers(3) == 0 else self.to_beat
             ascend(land, start, to_beat=to_beat, soft=soft)
@@ -154,110 +152,22 @@ class Climber:
 
     def climb(self, coordinates: Coordinates, point: Array) -> None:
         """In all the coordinates if that can be afforded, and otherwise in a few groups of them after another."""
-        most = self._most_coordinates(self.price(coordinates.start))
+        most = self.most_coordinates(self.price(coordinates.start))
         if len(coordinates) <= most:
-            self._ascend(self._landscape(coordinates), point)
+            self.ascend(self.landscape(coordinates), point)
             return
         reach, most = -math.inf, min(most, MAX_GROUPS)
         for turn in range(6):
             by_value = moves.grouping_by_value(coordinates, point, most=most)
             labels = moves.grouping(coordinates, self.rng, most=most) if turn % 2 else by_value
             fewer = coordinates.grouped(point, labels)
-            self._ascend(land := self._landscape(fewer), fewer.origin)
+            self.ascend(land := self.landscape(fewer), fewer.origin)
             if land.best is None or (turn > 1 and land.reach <= reach + 1e-6 * abs(reach)):
                 return
             coordinates, reach = self.coordinates(fewer(land.best)), land.reach
             point = coordinates.origin
 
     def best_of(self, coordinates: Coordinates, points: Array) -> Array:
-        land = self._landscape(coordinates)
+        land = self.landscape(coordinates)
         land.heights(points)
         return points[0] if land.best is None else land.best
-
-    # The ways to start. Each takes a case, and stays at its sizes.
-
-    def from_there(self, values: Inputs) -> None:
-        coordinates = self.coordinates(values, zoom=True)
-        self.climb(coordinates, coordinates.origin)
-
-    def from_a_corner(self, values: Inputs) -> None:
-        coordinates = self.coordinates(values)
-        self.climb(coordinates, self.best_of(coordinates, moves.corners(coordinates)))
-
-    def glance(self, values: Inputs, *, patterns: int = 8) -> None:
-        """At the corners and at some points with structure, without a climb."""
-        coordinates = self.coordinates(values)
-        points = [moves.structured(coordinates, self.rng) for _ in range(patterns)]
-        self.best_of(coordinates, np.vstack([moves.corners(coordinates), *points]))
-
-    def from_anywhere(self, values: Inputs) -> None:
-        coordinates = self.coordinates(values)
-        self.climb(coordinates, self.rng.random(len(coordinates)))
-
-    def from_a_pattern(self, values: Inputs) -> None:
-        """The best of some points with structure, or just one."""
-        coordinates = self.coordinates(values)
-        count = int(min(self.rng.choice([1, 30]), self.meter.left / self.price(values) / 8 + 1))
-        self.meter.charge(count * len(coordinates.parts) / 2)
-        point = self.best_of(coordinates, np.array([moves.structured(coordinates, self.rng) for _ in range(count)]))
-        self.climb(coordinates, moves.jittered(point, self.rng.choice([0, 1e-3, 0.02]), self.rng))
-
-    def within_a_pattern(self, values: Inputs) -> None:
-        """First with entries tied together, which is cheap, and then freely from just beside where that ends."""
-        coordinates = self.coordinates(values)
-        most = min(MAX_GROUPS, self._most_coordinates(self.price(values)))
-        for _ in range(3):
-            labels = moves.grouping(coordinates, self.rng, most=most)
-            fewer = coordinates.grouped(moves.tied(coordinates, labels, self.rng), labels)
-            land = self._landscape(fewer)
-            with self.meter.spending(min(self.meter.left / 4, TIED_GRADIENTS * (len(fewer) + 6) * land.price)):
-                self._ascend(land, fewer.origin)
-        land = max(self.rng.permutation(np.array(self._lands)), key=lambda land: round(land.reach, 6))
-        if land.best is not None and land.reach <= 1 + 1e-6 and len(land.coordinates) < len(coordinates):
-            coordinates = self.coordinates(land.coordinates(land.best))
-            self.climb(coordinates, moves.jittered(coordinates.origin, 10 ** -self.rng.uniform(1.3, 3), self.rng))
-
-    def from_a_step_away(self, values: Inputs) -> None:
-        coordinates = self.coordinates(values, zoom=self.rng.integers(4) == 0)
-        self.climb(coordinates, moves.kicked(coordinates, coordinates.origin, self.rng))
-
-    def from_beside(self, values: Inputs) -> None:
-        """Entries that are equal or 0 often sit on a saddle or a kink."""
-        coordinates = self.coordinates(values)
-        self.climb(coordinates, moves.jittered(coordinates.origin, 0.02, self.rng))
-
-    def along_the_axes(self, values: Inputs) -> None:
-        coordinates = self.coordinates(values, zoom=bool(self._climbs % 2))
-        if len(coordinates) > (most := self._most_coordinates(self.price(values))):
-            labels = moves.grouping_by_value(coordinates, coordinates.origin, most=min(most, MAX_GROUPS))
-            coordinates = coordinates.grouped(coordinates.origin, labels)
-        land = self._landscape(coordinates)
-        land.heights(coordinates.origin[None])
-        with self.meter.spending(AXIS_ROUNDS * (2 * len(coordinates) + 10) * land.price):
-            step_along_axes(land)
-
-    def by_evolution(self, values: Inputs) -> None:
-        coordinates = self.coordinates(values)
-        size = 10 + 4 * len(coordinates)
-        if (
-            len(coordinates) > MAX_EVOLVED
-            or coordinates.grains.all()
-            or self.meter.left < 20 * size * self.price(values)
-        ):
-            self.within_a_pattern(values)
-            return
-        land = self._landscape(coordinates)
-        with self.meter.spending(min(self.meter.left * 0.7, 15 * size * land.price * (2 + len(coordinates)))):
-            evolve(land, self.rng.random((size, len(coordinates))), self.rng)
-        self.climb(coordinates, coordinates.origin if land.best is None else land.best)
-
-    def into_the_hypotheses(self, values: Inputs) -> None:
-        """Only as far as the first point that meets them."""
-        coordinates = self.coordinates(values)
-        if len(coordinates) > MAX_FENCED:
-            labels = moves.grouping(coordinates, self.rng, most=MAX_GROUPS)
-            coordinates = coordinates.grouped(moves.levelled(coordinates.origin, labels), labels)
-        land = self._landscape(coordinates)
-        with suppress(ValueError):
-            if (point := admitted(land, coordinates.origin)) is not None:
-                land.heights(point[None])

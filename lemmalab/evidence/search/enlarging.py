@@ -10,6 +10,7 @@ import numpy as np
 
 from lemmalab.errors import described
 from lemmalab.evidence.case import Inputs
+from lemmalab.evidence.search import starts
 from lemmalab.evidence.search.climber import Climber
 from lemmalab.evidence.search.peaks import Peak, entries_of
 from lemmalab.evidence.search.resizing import COPYINGS, Copying, in_words, next_sizes, resized, sizes_of
@@ -57,7 +58,7 @@ class Enlarging:
             began, probes, bar = self._clock.elapsed, self._meter.probes, highest + RISE * (abs(highest) or 1)
             if self._meter.left <= 0 or (larger := self._step(peak, bar, insists=stalls < PATIENCE)) is None:
                 if not stalls and (peak is not start or self._obstacle != NO_BUDGET):
-                    self._stop_at(peak, self._obstacle)
+                    self._stop_at(peak, "the time ran out" if self._clock.ran_out else self._obstacle)
                 return
             seconds.append((self._clock.elapsed - began) / max(self._meter.probes - probes, 1))
             peak, sizes = larger, sizes_of(self._inputs, larger.values)
@@ -108,7 +109,7 @@ class Enlarging:
                 if meter.left > 0 and (values := self._copy(peak.values, way)) is not None:
                     count = len(found)
                     with climber.climbing(meter.left / 8, found.append):
-                        climber.into_the_hypotheses(values)
+                        starts.into_the_hypotheses(climber, values)
                     if len(found) > count and best() is found[-1]:
                         is_again, self._way = way == self._way, way
                         is_large = entries_of(values) > 10 * climber.drawn_entries
@@ -122,7 +123,7 @@ class Enlarging:
                         self._obstacle = "at the next size no case met the hypotheses"
             if found and not is_promising(best()) and not climber.is_refuted:
                 with climber.climbing(meter.left / 8, found.append):
-                    climber.glance(best().values)
+                    starts.glance(climber, best().values)
                 if insists or best().reach > bar:
                     self._climb(best, found.append, bar if insists else -math.inf)
         del climber.broken[broken:]  # the user may never have meant it to be so large
@@ -137,10 +138,10 @@ class Enlarging:
         climber, meter = self._climber, self._meter
         price, gradient = climber.price(best().values), entries_of(best().values) + 6
         share = min(meter.left / 10, 40 * gradient * price) if gradient < 150 else meter.left / 16
-        for start in (climber.from_there, climber.from_beside, climber.within_a_pattern, climber.from_anywhere):
+        for start in (starts.from_there, starts.from_beside, starts.within_a_pattern, starts.from_anywhere):
             if share > 8 * price and not climber.is_refuted:
                 with climber.climbing(share, keep):
-                    start(best().values)
+                    start(climber, best().values)
             if best().reach > bar:
                 return
             share = meter.left / 10

@@ -62,6 +62,7 @@ class Landscape:
         self._unit = self._first = math.nan  # the scales of the first case that could be measured
         self.fences = Fences(problem.hypotheses, self._inputs_for_hypotheses)
         self.softness = 0.0  # above 0 the heights are those of the softened function, and are not remembered
+        self.focus: float | None = None  # if the sides are arrays, only the entry this far along them counts
         self.anchor: Array | None = None  # the first point that met the hypotheses
         self.is_fenced = False  # some point has missed a hypothesis that has margins
 
@@ -173,7 +174,7 @@ class Landscape:
         if not (rated := ~entries.trivial & (excess > -math.inf)).any():
             return math.nan, math.nan
         lhs, rhs = lhs[rated], rhs[rated]
-        entry = self._levels(lhs, rhs).argmax()
+        entry = self._levels(lhs, rhs).argmax() if self.focus is None else int(self.focus * len(lhs))
         return lhs[entry], rhs[entry]
 
     def _levels(self, lhs: Array, rhs: Array) -> Array:

@@ -17,6 +17,7 @@ from lemmalab.claims.claim import Claim
 from lemmalab.evidence.case import Case, Inputs, evaluate
 from lemmalab.evidence.certify.noise import neighbours
 from lemmalab.evidence.clock import Clock
+from lemmalab.evidence.search import starts
 from lemmalab.evidence.search.budget import Meter
 from lemmalab.evidence.search.climber import Climber
 from lemmalab.evidence.search.enlarging import Enlarging
@@ -31,16 +32,16 @@ AFTER_A_VIOLATION = 3  # further climbs, to see how large it gets
 JUDGED = 12  # of the best ends, beside the best at each size
 MAX_SOLVED = 60
 
-OPENING = [Climber.from_there, Climber.from_anywhere, Climber.from_a_corner, Climber.from_a_pattern]
+OPENING = [starts.from_there, starts.from_anywhere, starts.from_a_corner, starts.from_a_pattern]
 FRESH = [
-    Climber.within_a_pattern,
-    Climber.from_anywhere,
-    Climber.from_there,
-    Climber.by_evolution,
-    Climber.from_a_pattern,
-    Climber.within_a_pattern,
-    Climber.from_anywhere,
-    Climber.from_a_pattern,
+    starts.within_a_pattern,
+    starts.from_anywhere,
+    starts.from_there,
+    starts.by_evolution,
+    starts.from_a_pattern,
+    starts.within_a_pattern,
+    starts.from_anywhere,
+    starts.from_a_pattern,
 ]
 
 
@@ -133,7 +134,7 @@ class _Schedule:
         total, climber.drawn_entries = meter.total, max(entries_of(case.drawn or {}) for case in self._drawn)
         with clock.until(0.5), meter.spending(SOLVING * total):
             with climber.climbing(meter.left / 2, self._keep):
-                climber.glance(max(largest.drawn, key=lambda peak: entries_of(peak.values)).values, patterns=0)
+                starts.glance(climber, max(largest.drawn, key=lambda peak: entries_of(peak.values)).values, patterns=0)
             self._solve()
         if grows:
             with clock.until(0.5), meter.spending(min(SMALLEST * total, ENOUGH / 4)):
@@ -165,7 +166,7 @@ class _Schedule:
             if self._meter.left <= 0 or climber.is_refuted or len(self._solved) >= MAX_SOLVED:
                 return
             with climber.climbing(self._meter.left / 2, self._solved.append):
-                climber.into_the_hypotheses(peak.values)
+                starts.into_the_hypotheses(climber, peak.values)
             if self._solved:
                 self._keep(self._solved[-1])
 
@@ -174,7 +175,7 @@ class _Schedule:
         climber, values = self._climber, self._leader().best.values
         with suppress(Exception):  # its spaces have no such values
             smallest = resized(self._inputs, values, dict.fromkeys(sizes_of(self._inputs, values), 1), COPYINGS[0])
-            for start in (Climber.from_a_corner, Climber.from_there) if not self._is_identity else ():
+            for start in (starts.from_a_corner, starts.from_there) if not self._is_identity else ():
                 with climber.climbing(self._meter.left * 0.7, self._keep):
                     start(climber, smallest)
 
@@ -202,15 +203,15 @@ class _Schedule:
             return OPENING[niche.climbs], niche.best.values
         if turn % 2 and niche.peaks:
             peak = niche.peaks[0 if rng.integers(3) else rng.integers(len(niche.peaks))]
-            start = {1: Climber.along_the_axes, 7: Climber.from_there}.get(turn % 24, Climber.from_a_step_away)
+            start = {1: starts.along_the_axes, 7: starts.from_there}.get(turn % 24, starts.from_a_step_away)
             return start, peak.values
         start = FRESH[turn // 2 % len(FRESH)]
-        if start is Climber.from_there and niche.drawn:
+        if start is starts.from_there and niche.drawn:
             return start, niche.drawn[(turn // (2 * len(FRESH)) + 1) % len(niche.drawn)].values
         # What no climb moves, such as a length or the value of a bare strategy, comes from any case of about this size.
-        return start, niche.drawn[rng.integers(len(niche.drawn))].values if niche.drawn and rng.integers(
-            2
-        ) else niche.best.values
+        if niche.drawn and rng.integers(2):
+            return start, niche.drawn[rng.integers(len(niche.drawn))].values
+        return start, niche.best.values
 
     def _grow(self, enlarging: Enlarging) -> None:
         """From the best case of all, and from the best of the largest that were drawn, unless that has been done."""
@@ -220,18 +221,18 @@ class _Schedule:
             return
         most = max(entries_of(peak.values) for peak in drawn)
         large = [peak for peak in drawn if entries_of(peak.values) > 0.7 * most]
-        starts = [max(own, key=lambda peak: (round(peak.reach, 6), entries_of(peak.values))) for own in (peaks, large)]
-        starts = [peak for peak in dict.fromkeys(starts) if entries_of(peak.values) >= most / 2]
-        starts = [peak for peak in starts if peak not in self._followed]
-        self._followed += starts
-        for i, peak in enumerate(starts):
-            with self._meter.spending(self._meter.left * (1 if i == len(starts) - 1 else 0.75)):
+        firsts = [max(own, key=lambda peak: (round(peak.reach, 6), entries_of(peak.values))) for own in (peaks, large)]
+        firsts = [peak for peak in dict.fromkeys(firsts) if entries_of(peak.values) >= most / 2]
+        firsts = [peak for peak in firsts if peak not in self._followed]
+        self._followed += firsts
+        for i, peak in enumerate(firsts):
+            with self._meter.spending(self._meter.left * (1 if i == len(firsts) - 1 else 0.75)):
                 enlarging.follow(peak)
 
     def _finish(self) -> None:
         climber = self._climber
         climber.to_beat = -math.inf
-        for start in (Climber.along_the_axes, Climber.from_there):
+        for start in (starts.along_the_axes, starts.from_there):
             best = max((niche.best for niche in self._affordable()), key=lambda peak: peak.reach)
             if best.reach > -math.inf and not (self._is_identity or self._is_ending):
                 with climber.climbing(self._meter.left / 2, self._keep):
@@ -242,7 +243,7 @@ class _Schedule:
         climber = self._climber
         climber.to_beat = 1
         for niche in sorted(self._niches.values(), key=lambda niche: niche.entries):
-            for start in (Climber.from_there, Climber.from_anywhere, Climber.from_a_pattern):
+            for start in (starts.from_there, starts.from_anywhere, starts.from_a_pattern):
                 if niche.best.reach > 1 + 1e-6 or self._meter.left <= 0:
                     return
                 with climber.climbing(self._meter.left / 4, self._keep):
