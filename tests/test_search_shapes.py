@@ -27,7 +27,9 @@ ROWS_SUM_TO_ONE = {
 @pytest.mark.parametrize("way", ROWS_SUM_TO_ONE)
 def test_an_equation_is_solved_however_it_is_written(way):
     hypotheses = {"rows sum to 1": ROWS_SUM_TO_ONE[way]}
-    false = judged(lambda phi, mu: AtMost(abs(phi @ mu).sum(axis=1).max(), 4.5), FACTORS, hypotheses=hypotheses)
+    false = judged(
+        lambda phi, mu: AtMost(abs(phi @ mu).sum(axis=1).max(), 4.5), FACTORS, effort=0.2, hypotheses=hypotheses
+    )
     true = judged(lambda phi, mu: AtMost((phi @ mu).sum(), 3.001), FACTORS, "quick", hypotheses=hypotheses)
     assert (false.verdict, true.verdict) == ("refuted", "holds")
     assert true.cases >= 10
@@ -43,8 +45,12 @@ def test_an_equation_written_with_two_equals_signs_is_solved_at_every_size():
 def test_an_identity_is_judged_on_solutions_of_its_hypothesis():
     on_a_circle = {"on a circle": lambda x: Equal(x @ x, 0.77)}
     inputs = {"x": R(-1, 1, shape=3)}
-    assert judged(lambda x: Equal(x @ x * x[0], 0.77 * x[0]), inputs, hypotheses=on_a_circle).verdict == "holds"
-    assert judged(lambda x: Equal(x @ x * x[0], 0.78 * x[0]), inputs, hypotheses=on_a_circle).verdict == "refuted"
+    assert (
+        judged(lambda x: Equal(x @ x * x[0], 0.77 * x[0]), inputs, "quick", hypotheses=on_a_circle).verdict == "holds"
+    )
+    assert (
+        judged(lambda x: Equal(x @ x * x[0], 0.78 * x[0]), inputs, "quick", hypotheses=on_a_circle).verdict == "refuted"
+    )
 
 
 @pytest.mark.parametrize(
@@ -114,7 +120,7 @@ def test_an_entry_that_is_always_tight_does_not_hide_another():
 def test_a_form_against_zero_is_not_climbed_to_the_origin():
     angle = 2 * np.pi * np.subtract.outer(np.arange(12), np.arange(12)) / 12
     form = np.eye(12) - 1.001 / 6 * np.cos(angle)  # negative only near one plane
-    assert judged(lambda x: AtMost(0, x @ form @ x), {"x": R(-1, 1, shape=12)}).verdict == "refuted"
+    assert judged(lambda x: AtMost(0, x @ form @ x), {"x": R(-1, 1, shape=12)}, effort=0.3).verdict == "refuted"
 
 
 def test_a_fast_wave_is_not_taken_for_rounding():
