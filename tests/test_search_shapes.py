@@ -123,6 +123,16 @@ def test_a_form_against_zero_is_not_climbed_to_the_origin():
     assert judged(lambda x: AtMost(0, x @ form @ x), {"x": R(-1, 1, shape=12)}, effort=0.3).verdict == "refuted"
 
 
+def test_many_peaks_on_a_broad_hill_are_climbed(tmp_path, monkeypatch):
+    def rastrigin(x):
+        y = np.linalg.qr(np.vander(np.linspace(-1, 1, 6))).Q @ (x - np.arange(6) / 3)
+        return AtMost(101.5, 100 + (y**2 + 3 - 3 * np.cos(2 * np.pi * y)).sum())
+
+    monkeypatch.chdir(tmp_path)
+    assert judged(rastrigin, {"x": R(-5, 5, shape=6)}).verdict == "refuted"
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_fast_wave_is_not_taken_for_rounding():
     result = judged(lambda x: AtMost(np.hypot(np.cos(200 * x) + x, 0), 1.9), {"x": R(0, 1)}, "quick")
     assert result.verdict == "refuted"

@@ -14,6 +14,7 @@ import statistics
 import sys
 from dataclasses import dataclass
 
+from peers import PEERS, attempt
 from problems import Problem
 
 import lemmalab
@@ -43,8 +44,6 @@ def ours(label: str, problem: Problem, seed: int) -> Run:
 
 
 def theirs(problems: dict[str, Problem], our_runs: dict[str, list[Run]]) -> dict[str, dict[str, list[Run]]]:
-    from peers import PEERS, attempt  # only this needs the `benchmarks` extra
-
     mean = statistics.mean(run.seconds for runs in our_runs.values() for run in runs)
     columns = {name: {label: [] for label in problems} for name in PEERS}
     for label, problem in problems.items():

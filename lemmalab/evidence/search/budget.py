@@ -32,6 +32,10 @@ class Meter:
     def left(self) -> float:
         return min(self._limit, self.total) - self.spent
 
+    def extend(self, amount: float) -> None:
+        """Leave exactly this much to spend."""
+        self.total = self._limit = self.spent + amount
+
     def add(self, amount: float) -> None:
         """For work other than evaluating the sides."""
         self.spent += amount * self._discount

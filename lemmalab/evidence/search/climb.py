@@ -15,6 +15,7 @@ SOFTNESSES = (1 / 12, 1 / 50, 1 / 250, 1 / 2000, 1 / 30_000)
 SOFT_ITERATIONS = 50
 SETTLED = 0.03  # of the softness; a softened ascent that gains less than this over a window has ended
 FIRST_STEP = 0.1
+ADAPTING_PRICE = 0.3  # CMA-ES's own work for each point
 WINDOW, HOPE = 8, 30  # a climb goes on if, at its pace over so many steps, this many times as many would lead
 MAX_FENCED = 150  # coordinates; SLSQP's own work grows with their cube
 ROOM = 20 * STEP  # inside a hypothesis, so that the finite differences stay inside too
@@ -273,3 +274,23 @@ def evolve(land: Landscape, population: Array, rng: np.random.Generator) -> None
         vectorized=True,
         updating="deferred",
     )
+
+
+def adapt(land: Landscape, rng: np.random.Generator, *, population: int) -> None:
+    """CMA-ES from a random point, for many peaks that lie on one broad hill. Its points are folded into the cube."""
+    import cma  # it is slow to import, and few searches come this far
+
+    options = {
+        "popsize": population,
+        "randn": lambda *shape: rng.normal(size=shape),
+        "seed": math.nan,
+        "tolfun": 1e-5,
+        "verbose": -9,
+        "signals_filename": "",
+    }
+    strategy = cma.CMAEvolutionStrategy(rng.random(len(land.coordinates)), 0.3, options)
+    while not strategy.stop() and land.reach < 1 + 1e-4:
+        land.problem.meter.charge(ADAPTING_PRICE * population)
+        points = strategy.ask()
+        folded = (1.1 * abs((np.array(points) + 1) % 2 - 1) - 0.05).clip(0, 1)  # a little of it lies on the faces
+        strategy.tell(points, np.minimum(-land.heights(folded), 1e3).tolist())

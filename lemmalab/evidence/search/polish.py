@@ -22,12 +22,13 @@ from lemmalab.evidence.search.budget import Meter
 from lemmalab.evidence.search.climber import Climber
 from lemmalab.evidence.search.enlarging import Enlarging
 from lemmalab.evidence.search.landscape import Problem
-from lemmalab.evidence.search.peaks import LEVEL, VANISHED, Niche, Peak, entries_of, sizes_key
+from lemmalab.evidence.search.peaks import KEPT, LEVEL, VANISHED, Niche, Peak, entries_of, sizes_key
 from lemmalab.evidence.search.resizing import COPYINGS, resized, sizes_of
 
 ENOUGH = 2000  # of the default budget, for each coordinate; a claim with few has no use for more
 SOLVING, SMALLEST, FINISHING = 0.1, 0.15, 0.08  # shares of the budget
 ROUNDS = [(0.2, 0.35), (0.1, 0.2)]  # where sizes may grow, the shares for climbing and then for growing
+RUGGED, MAX_ADAPTED = 0.6, 150  # the further share for a claim with many peaks, in up to so many coordinates
 AFTER_A_VIOLATION = 3  # further climbs, to see how large it gets
 JUDGED = 12  # of the best ends, beside the best at each size
 MAX_SOLVED = 60
@@ -149,8 +150,11 @@ class _Schedule:
             with meter.spending(meter.left - FINISHING * total):
                 self._climb(total / (10 if grows else 4))
             self._finish()
+            if total >= Search.evaluations / 2 and self._is_rugged():
+                meter.extend(RUGGED * total)
+                self._adapt()
         if climber.is_refuted and grows:
-            meter.total = meter.spent + total / 20
+            meter.extend(total / 20)
             with clock.for_another(0.1), meter.spending(total):
                 self._try_smaller()
         return Polished(self._cases(), meter.probes, [enlarging.remark] if enlarging.remark else [])
@@ -237,6 +241,19 @@ class _Schedule:
             if best.reach > -math.inf and not (self._is_identity or self._is_ending):
                 with climber.climbing(self._meter.left / 2, self._keep):
                     start(climber, best.values)
+
+    def _is_rugged(self) -> bool:
+        """Whether the best climbs have all ended at different heights, so that a higher peak is likely."""
+        leader = self._leader()
+        reaches = [peak.reach for peak in leader.peaks]
+        is_sized = 3 <= len(self._climber.coordinates(leader.best.values)) <= MAX_ADAPTED
+        return is_sized and len(reaches) == KEPT and min(1 - reaches[0], reaches[0] - reaches[-1]) > 1e-3
+
+    def _adapt(self) -> None:
+        climber, doublings = self._climber, itertools.count()
+        while self._meter.left > 0 and not climber.is_refuted:
+            with climber.climbing(self._meter.left, self._keep):
+                starts.by_adaptation(climber, self._leader().best.values, doublings=next(doublings))
 
     def _try_smaller(self) -> None:
         """A counterexample is easier to read at the least size that has one."""

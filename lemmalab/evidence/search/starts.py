@@ -6,7 +6,7 @@ import numpy as np
 
 from lemmalab.evidence.case import Inputs
 from lemmalab.evidence.search import moves
-from lemmalab.evidence.search.climb import MAX_FENCED, admitted, evolve, step_along_axes
+from lemmalab.evidence.search.climb import MAX_FENCED, adapt, admitted, evolve, step_along_axes
 from lemmalab.evidence.search.climber import MAX_GROUPS, Climber
 
 TIED_GRADIENTS, AXIS_ROUNDS = 50, 25  # the most that those kinds of climb take
@@ -94,6 +94,16 @@ def by_evolution(climber: Climber, values: Inputs) -> None:
     with climber.meter.spending(min(climber.meter.left * 0.7, 15 * size * land.price * (2 + len(coordinates)))):
         evolve(land, climber.rng.random((size, len(coordinates))), climber.rng)
     climber.climb(coordinates, coordinates.origin if land.best is None else land.best)
+
+
+def by_adaptation(climber: Climber, values: Inputs, *, doublings: int) -> None:
+    """With a population of the usual size, doubled this many times."""
+    coordinates = climber.coordinates(values)
+    land = climber.landscape(coordinates)
+    with climber.meter.spending(0.9 * climber.meter.left):
+        adapt(land, climber.rng, population=(4 + int(3 * np.log(len(coordinates)))) << doublings)
+    if land.best is not None:
+        climber.climb(coordinates, land.best)
 
 
 def into_the_hypotheses(climber: Climber, values: Inputs) -> None:
