@@ -26,7 +26,7 @@ OPTIONS: dict[str, dict[str, Any]] = {  # `lemmalab verify --help` shows them to
         "choices": PROFILES,
         "type": folded,
         "help": "How hard to search. For the built-in papers, quick takes under a minute, default a few minutes, "
-        "and deep about an hour.",
+        "and deep about half an hour.",
     },
     "--lab-algorithm": {
         "action": "append",
