@@ -106,7 +106,8 @@ def test_a_violation_just_off_a_plateau_of_equality_is_found():
     def shapiro(x):
         return AtMost(len(x) / 2, np.sum(x / (np.roll(x, -1) + np.roll(x, -2))))
 
-    assert judged(shapiro, {"x": R(1e-6, 1, shape=20)}).verdict == "refuted"
+    false = claim("t", inputs={"x": R(1e-6, 1, shape=20)})(shapiro)
+    assert [judge(false, seed=seed).verdict for seed in range(4)] == ["refuted"] * 4
     assert judged(shapiro, {"x": R(1e-6, 1, shape=12)}, effort=0.2).verdict == "holds"
 
 

@@ -70,15 +70,28 @@ def jittered(point: Array, size: float, rng: np.random.Generator) -> Array:
     return np.asarray(np.minimum(near, 2 - near).clip(0, 1))
 
 
+def _centre(coordinates: Coordinates, point: Array) -> Array:
+    """With each part at its mean."""
+    parts = coordinates.parts
+    return levelled(point, np.repeat(np.arange(len(parts)), [part.size for part in parts]))
+
+
+def outwards(coordinates: Coordinates, first: Array, second: Array) -> Array:
+    """Points ever further along the line through the two, and along that from the centre through the second."""
+    directions = (second - first, first - second, second - _centre(coordinates, second))
+    lengths = np.array([[0.1], [0.3], [1], [10]])
+    return np.vstack([second + lengths * own / (abs(own).max() or 1) for own in directions]).clip(0, 1)
+
+
 def kicked(coordinates: Coordinates, point: Array, rng: np.random.Generator) -> Array:
-    """Far enough from a peak to reach another, or along a plateau and a little off it."""
+    """Far enough from a peak to reach another."""
     n, zero, near = len(point), coordinates.zero, point.copy()
     few = rng.choice(n, size=min(n, int(n ** (0.7 * rng.random()) + rng.integers(2))), replace=False)
     match rng.integers(8):
         case 0 | 1:
             return jittered(point, 10 ** -rng.uniform(0.3, 2), rng)
-        case 2:  # a plateau that passes through the centre is followed outwards, to its end
-            centre = levelled(point, np.repeat(np.arange(len(coordinates.parts)), [p.size for p in coordinates.parts]))
+        case 2:  # the differences between entries grow
+            centre = _centre(coordinates, point)
             near = centre + (point - centre) * rng.choice([1.5, 4, 1e3])
         case 3:  # the smaller entries vanish
             sizes = np.abs(point - zero)

@@ -208,7 +208,8 @@ class _Schedule:
         if turn % 2 and niche.peaks:
             peak = niche.peaks[0 if rng.integers(3) else rng.integers(len(niche.peaks))]
             start = {1: starts.along_the_axes, 7: starts.from_there}.get(turn % 24, starts.from_a_step_away)
-            return start, peak.values
+            is_on_a_plateau = abs(peak.reach - 1) < 1e-5 and turn % 6 == 3
+            return starts.off_the_plateau if is_on_a_plateau else start, peak.values
         start = FRESH[turn // 2 % len(FRESH)]
         if start is starts.from_there and niche.drawn:
             return start, niche.drawn[(turn // (2 * len(FRESH)) + 1) % len(niche.drawn)].values

@@ -66,6 +66,23 @@ def from_a_step_away(climber: Climber, values: Inputs) -> None:
     climber.climb(coordinates, moves.kicked(coordinates, coordinates.origin, climber.rng))
 
 
+def off_the_plateau(climber: Climber, values: Inputs) -> None:
+    """Find a second point of a plateau of equality, follow the plateau as far as it goes, and step off it there."""
+    coordinates = climber.coordinates(values)
+    if len(coordinates) > climber.most_coordinates(climber.price(values)):
+        from_a_step_away(climber, values)
+        return
+    first, land = coordinates.origin, climber.landscape(coordinates)
+    with climber.meter.spending(climber.meter.left / 2):
+        climber.ascend(land, moves.jittered(first, 0.2, climber.rng))
+    if (second := land.best) is None or land.reach > 1 + 1e-6:
+        return
+    height, further = land.height, moves.outwards(coordinates, first, second)
+    level = further[land.heights(further) >= height - 1e-4]
+    end = max([second, *level], key=lambda point: float(point.std()))
+    climber.climb(coordinates, moves.jittered(end, 10 ** -climber.rng.uniform(1.3, 3), climber.rng))
+
+
 def from_beside(climber: Climber, values: Inputs) -> None:
     """Entries that are equal or 0 often sit on a saddle or a kink."""
     coordinates = climber.coordinates(values)
