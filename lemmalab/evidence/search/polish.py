@@ -29,6 +29,7 @@ ENOUGH = 2000  # of the default budget, for each coordinate; a claim with few ha
 SOLVING, SMALLEST, FINISHING = 0.1, 0.15, 0.08  # shares of the budget
 ROUNDS = [(0.2, 0.35), (0.1, 0.2)]  # where sizes may grow, the shares for climbing and then for growing
 RUGGED, MAX_ADAPTED = 0.6, 150  # the further share for a claim with many peaks, in up to so many coordinates
+SHORTEST = 100  # a small budget goes to a few climbs of up to this much, since shorter ones get nowhere
 AFTER_A_VIOLATION = 3  # further climbs, to see how large it gets
 JUDGED = 12  # of the best ends, beside the best at each size
 MAX_SOLVED = 60
@@ -186,6 +187,7 @@ class _Schedule:
     def _climb(self, most: float) -> None:
         """In turn for the size that leads, and for the size that has had the fewest climbs."""
         climber, meter = self._climber, self._meter
+        most = max(most, min(meter.total / 4, SHORTEST))
         while meter.left > 0 and self._turn < self._last_turn and not self._is_identity:
             if self._is_ending and self._last_turn == math.inf:
                 self._last_turn = self._turn + AFTER_A_VIOLATION
