@@ -249,9 +249,8 @@ class _Sharpening:
                     if past.status == "unmet" and step == STEPS[-1]:
                         ends[words] = False
                     elif past.status in EVALUATED and not ends.get(words):
-                        weaker = min(own, limit.strength) - ELASTICITY * min(step, 1) * limits.scale(
-                            limit.strength, dial
-                        )
+                        gain = max(ELASTICITY * min(step, 1), limits.GAPS[0])  # less would not show in the best value
+                        weaker = min(own, limit.strength) - gain * limits.scale(limit.strength, dial)
                         ends[words] = bool(limits.refutation(dial, limits.rounded(weaker, digits=9), [past], None))
             yield from (f"{name} {words}" for words, decides in ends.items() if decides)
 
