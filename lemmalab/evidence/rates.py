@@ -161,6 +161,8 @@ class Runs:
             run = partial(try_case, self._claim, self._source, values | {"seed": 0})
             return price_of(run, entries_of(values), most=DEAREST)
 
+        if not next_sizes(inputs, instance):
+            return
         with suppress(Exception):  # its spaces have no such values
             dearest = min(DEARER * price(instance), DEAREST)
             while (sizes := next_sizes(inputs, instance)) and not self._clock.is_late(self.share):
