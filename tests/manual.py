@@ -2,7 +2,8 @@
 
     python tests/manual.py [--slow] [PAGE...]      writes the real output into the pages
 
-Each page is one session in an empty folder, with the clone at ~/lemmalab. The words after a block's ``` say what to do:
+Each page is followed in an empty folder, with the clone at ~/lemmalab and its environment activated.
+The words after a block's ``` say what to do:
 
     console            Run each "$ command". The lines below it are its output, and a line "…" stands for some left out.
     console fails      The same, but the last command must exit with an error.
@@ -26,6 +27,7 @@ import runpy
 import shlex
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import time
 import warnings
@@ -138,7 +140,7 @@ def _execute(words, folder, home):
     os.chdir(folder)
     os.environ.setdefault("XDG_CACHE_HOME", str(Path.home() / ".cache"))
     os.environ.update(HOME=str(home), COLUMNS="110", PYTEST_ADDOPTS="-W ignore::pytest.PytestAssertRewriteWarning")
-    os.environ.update(MPLBACKEND="agg")
+    os.environ.update(MPLBACKEND="agg", PATH=os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]]))
     warnings.filterwarnings("ignore", "FigureCanvasAgg is non-interactive")
     for name in ("CI", "BUILD_NUMBER", "FORCE_COLOR", "PY_COLORS"):  # these change what pytest prints
         os.environ.pop(name, None)
