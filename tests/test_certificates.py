@@ -128,7 +128,7 @@ def test_a_counterexample_is_rounded_to_short_numbers_inside_its_spaces():
 def test_a_polished_sequence_loses_the_entries_that_it_does_not_need():
     needle = {"x": spaces.sequences(spaces.reals(0, 1), min_length=2, max_length=12)}
     result = judged(lambda x: AtMost(1 / (1e-6 + ((x - 0.31415) ** 2).min()), 999_990), needle)
-    assert result.counterexample.origin == "drawn inputs, polished"
+    assert result.counterexample.origin == "drawn inputs, optimised"
     assert len(result.counterexample.inputs["x"]) == 2
 
 
@@ -149,7 +149,7 @@ def test_a_region_of_nan_that_only_the_polish_reaches_is_no_pass():
         return AtMost(math.nan if distance < 1e-4 else 1 / (1 + distance), 2)
 
     result = judged(peaked, {"x": spaces.reals(0, 1, shape=5)})
-    assert (result.verdict, result.counterexample.origin) == ("undecided", "drawn inputs, polished")
+    assert (result.verdict, result.counterexample.origin) == ("undecided", "drawn inputs, optimised")
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from false_rates import FALSE_RATES
 from hypothesis import strategies as st
 from scipy import stats
 
@@ -92,6 +93,13 @@ def test_one_bad_instance_among_good_ones_is_found_and_confirmed():
     assert (result.certificate, result.counterexample.inputs["n"]) == ("statistical", 17)
     assert pooled.violations < pooled.rate.refutes_at
     assert worst.rate.upper_bound == pytest.approx(0.26, abs=0.03)
+
+
+@pytest.mark.parametrize("function", FALSE_RATES)
+@pytest.mark.parametrize(("mended", "profile", "verdict"), [(0, "default", "refuted"), (1, "quick", "holds")])
+def test_a_rate_that_is_false_in_a_small_part_of_its_range_is_refuted(function, mended, profile, verdict):
+    mine = claim("t", inputs=FALSE_RATES[function], failure_rate=lambda delta: delta, constants={"mended": mended})
+    assert judge(mine(function), profile=profile).verdict == verdict
 
 
 def test_the_runs_that_chose_an_instance_do_not_judge_it():

@@ -1,12 +1,14 @@
 """Hypotheses that are hard to meet, kinks, plateaus and waves."""
 
+import operator
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import pdist, squareform
 
 from lemmalab import AtMost, Equal, claim, maths, spaces
 from lemmalab.evidence.judge import judge
-from lemmalab.evidence.search.watching import Watcher
+from lemmalab.evidence.watching import Watcher
 
 R = spaces.reals
 
@@ -20,6 +22,7 @@ ROWS_SUM_TO_ONE = {
     "Equal": lambda phi, mu: Equal((phi @ mu).sum(axis=1), 1),
     "allclose": lambda phi, mu: np.allclose((phi @ mu).sum(axis=1), 1),
     "a small bound": lambda phi, mu: abs((phi @ mu).sum(axis=1) - 1).max() < 1e-9,
+    "two equals signs": lambda phi, mu: ((phi @ mu).sum(axis=1) == 1).all(),
     "a small norm": lambda phi, mu: AtMost(np.linalg.norm((phi @ mu).sum(axis=1) - 1), 1e-8),
 }
 
@@ -40,6 +43,34 @@ def test_an_equation_written_with_two_equals_signs_is_solved_at_every_size():
     orthogonal = {"orthogonal": lambda x, y: x @ y == 0}
     result = judged(lambda x, y: AtMost(abs(x - y).sum(), abs(x + y).sum()), inputs, hypotheses=orthogonal)
     assert result.verdict == "refuted"
+
+
+CENTRED_AND_UNIT = {
+    "apart": {"centred": lambda x: x.sum() == 0, "unit": lambda x: x @ x == 1},
+    "together": {"both": lambda x: x.sum() == 0 and x @ x == 1},
+    "nearly": {"both": lambda x: abs(x @ x - 1) < 1e-9 and np.isclose(x.sum(), 0)},
+}
+
+
+@pytest.mark.parametrize("way", CENTRED_AND_UNIT)
+@pytest.mark.parametrize(("bound", "verdict"), [(0.5, "refuted"), (0.578, "holds")])
+def test_several_equations_are_solved_together(way, bound, verdict):
+    inputs, hypotheses = {"x": R(-3, 3, shape=4)}, CENTRED_AND_UNIT[way]
+    assert judged(lambda x: AtMost((x**3).sum(), bound), inputs, effort=0.3, hypotheses=hypotheses).verdict == verdict
+
+
+@pytest.mark.parametrize("equal", [Equal, operator.eq])
+@pytest.mark.parametrize(
+    ("sides", "equated"),
+    [
+        (lambda x, y: AtMost(abs(x), abs(y)), lambda x, y: (x**4, y**4)),
+        (lambda x, y: AtMost(min(abs(x), abs(y)), 0), lambda x, y: (x * x * y, 0)),
+    ],
+)
+def test_an_equation_that_holds_only_by_underflow_refutes_nothing(equal, sides, equated):
+    hypotheses, tiny = {"equation": lambda x, y: equal(*equated(x, y))}, R(1e-200, 1e-190)
+    assert judged(sides, dict.fromkeys("xy", tiny), "quick", hypotheses=hypotheses).verdict != "refuted"
+    assert judged(sides, dict.fromkeys("xy", R(-1, 1)), "quick", hypotheses=hypotheses).verdict != "refuted"
 
 
 def test_an_identity_is_judged_on_solutions_of_its_hypothesis():

@@ -15,6 +15,14 @@ def judged(function, inputs, profile="default", **options):
         return judge(claim("t", inputs=inputs, **options)(function), profile=profile)
 
 
+def test_growth_that_the_budget_ends_does_not_blame_a_hypothesis():
+    inputs, first = {"a": spaces.sequences(R(0, 10))}, {"the first is positive": lambda a: a[0] > 0}
+    result = judged(
+        lambda a: AtMost(np.sum(a / np.sqrt(np.cumsum(a))), 3 * np.sqrt(a.sum())), inputs, "quick", hypotheses=first
+    )
+    assert "the budget ran out" in result.reason
+
+
 def test_a_named_size_grows_to_the_first_that_is_false():
     result = judged(lambda x: AtMost(abs(x).sum(), 2.5 * maths.norm(x)), {"x": spaces.balls(dimension="d")})
     assert (result.verdict, len(result.counterexample.inputs["x"])) == ("refuted", 7)

@@ -85,6 +85,15 @@ def project(tmp_path, monkeypatch):
     return lambda *words: lemmalab("slack", "mine.sum", "--claims", "test_mine.py", *words)
 
 
+def test_a_point_of_a_failure_rate_says_why_its_sides_may_cross():
+    own = claim("mine", inputs={"n": spaces.integers(1, 9)}, failure_rate=0.2)(
+        lambda n, seed: AtMost(np.random.default_rng(seed).random() * n, 0.9 * n)
+    )
+    [point] = slack(own, over={"n": [2]}, profile="quick").points
+    assert (point.tightness > 1, point.refuted) == (True, False)
+    assert point.reason.endswith("failed, where a rate of 0.2 is allowed")
+
+
 def test_the_command_gives_a_table_a_fit_and_a_plot(project):
     shown = project("--over", "d=2,4,8", "--at", "n=9").stdout
     assert "Against d, at n = 9" in shown

@@ -84,6 +84,15 @@ def test_the_runs_of_a_failure_rate_keep_to_the_budget(slowly):
     assert "the time budget of 100 s" in result.reason
 
 
+def test_too_few_runs_in_the_time_are_no_pass(slowly):
+    def slow(x, seed):
+        slowly(8)
+        return AtMost(x * np.random.default_rng(seed).random(), 2)
+
+    [result] = check(claim("slow", inputs={"x": R(0.5, 1)}, failure_rate=0.001)(slow), time_budget=90).results
+    assert (result.verdict, "--lab-time-budget" in result.reason) == ("vacuous", True)
+
+
 def test_an_evaluation_that_never_ends_is_interrupted(slowly):
     def endless(x):
         while True:
@@ -99,7 +108,8 @@ def test_growth_stops_before_an_evaluation_would_take_too_long(slowly):
 
     [result] = check(claim("slow", inputs={"x": R(0, 1, shape="d")})(exponential)).results
     assert (result.verdict, slowly(0) < 70) == ("holds", True)
-    assert "the time budget" in result.reason
+    assert "a time budget of 60 s" in result.reason
+    assert "cut the search short" not in result.reason
     assert "since one evaluation took" in result.reason
 
 

@@ -94,6 +94,17 @@ CASES = {
         lambda n: AtMost(math.floor(math.log2(n)) + 1, math.ceil(math.log2(n))),
         {"n": N(2, 9)},
     ),
+    # Steps that the function means are no rounding, and rounding at a step is no violation.
+    "a ceiling with many steps": (
+        FALSE,
+        lambda x: AtMost(math.ceil(x * math.log(x)) - x * math.log(x), 0.9),
+        {"x": R(10, 1e4)},
+    ),
+    "a remainder": (FALSE, lambda x: AtMost(math.sqrt(x) % 0.01, 0.009), {"x": R(1, 1000)}),
+    "the floor of a logarithm": (TRUE, lambda k: Equal(math.floor(maths.log(3**k) / maths.log(3)), k), {"k": N(1, 12)}),
+    "its ceiling": (FALSE, lambda k: AtMost(k + 1, math.ceil(maths.log(5**k) / maths.log(5))), {"k": N(3, 3)}),
+    "the floor of a root": (TRUE, lambda n: Equal(math.floor((n**3) ** (1 / 3)), n), {"n": N(1, 1000)}),
+    "the same in floats": (NO_ALARM, lambda n: Equal(math.floor(math.pow(n**3, 1 / 3)), n), {"n": N(1, 1000)}),
     # A function need not be pure.
     "NumPy's generator": (FALSE, lambda n: AtMost(np.random.rand(), 0.9), {"n": N(1, 1000)}),
     "Python's generator": (FALSE, lambda x: AtMost(random.random(), 0.9), X),
@@ -105,6 +116,11 @@ def test_the_verdict_is_right(name):
     allowed, function, inputs = CASES[name]
     result = judged(function, inputs, prove=True)
     assert result.verdict in allowed, result.reason
+
+
+def test_a_refuted_row_shows_no_tightness_that_speaks_for_the_claim():
+    result = judged(lambda x: AtMost(0, x - 0.1), X)
+    assert (result.verdict, result.tightness) == ("refuted", None)
 
 
 def test_a_disagreement_shows_both_values():

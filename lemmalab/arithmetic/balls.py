@@ -21,6 +21,7 @@ ROUNDED_BY = 2.0**-40  # the relative error allowed for a float such as math.sqr
 RESIDUES = 1e-18, 1e-14  # a rounded float of this size may be 0, as 0.1 + 0.2 - 0.3 and cos(π/2) are
 MAX_ROUNDED = 5000  # a function that brings in more of them is a simulation in floats
 MAX_OPERATIONS = 3 * 10**6  # a count rather than a time, so that every machine gives the same certificate
+WHOLE_WITHIN = fmpq(1, 10**1000)  # a ball this narrow is taken for the whole number that it holds
 RATIONAL_BITS = 16  # a rational becomes a ball once it is this many times longer than the precision
 
 _RATIONAL_AT = {"exp": (0, 1), "cos": (0, 1), "cosh": (0, 1), "log": (1, 0), "erfc": (0, 1)}  # the others are 0 at 0
@@ -129,6 +130,9 @@ class Balls(Arithmetic):
                 return fmpq(value)
             if name == "log" and abs(a - 1) < fmpq(1, 2):
                 name, a = "log1p", a - 1
+        elif name == "floor" and a.rad() < WHOLE_WITHIN and (whole := a.unique_fmpz()) is not None and not a.is_exact():
+            self.rounded = self.rounded or 1  # no precision proves that log(243)/log(3) is 5, so nothing is certified
+            return fmpq(whole)
         return self._kept(getattr(arb(a), name)())
 
     def length(self, squared: Any) -> Any:

@@ -1,8 +1,10 @@
 """What may stand between a claim and its libraries: each one answers a question about the claim."""
 
+import dis
 import math
 import sys
 from collections.abc import Callable
+from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -23,9 +25,12 @@ _INEXACT |= {"gamma", "lgamma", "kl", "logdet", "normal_tail", "binomial_tail", 
 _OF_INTEGERS = {"arange", "array", "asarray", "sum", "prod", "cumsum", "cumprod", "dot", "power", "square", "outer"}
 # Elsewhere SciPy may hand an array of objects to code that copies its bytes, which crashes the process.
 _SAFE_ON_OBJECTS = tuple(f"scipy.{part}" for part in ("linalg", "special", "stats", "optimize", "integrate"))
+_STEPS = {"floor", "ceil", "round", "around", "rint", "trunc", "int", "sign", "mod", "fmod", "modf", "%", "//"}
+_SOLVERS = ("scipy.optimize", "scipy.integrate")
 _RANDOM = ("numpy.random", "random", "secrets")
 
 # The functions that need floats, and that lemmalab.maths has too.
+_RIGOROUS_ANYWAY = ("math.inf", "math.floor", "math.ceil", "numpy.linalg.norm")
 _IN_MATHS = {f"math.{name}": name for name in ("sqrt", "exp", "log", "log1p")}
 _IN_MATHS |= {"numpy.linalg.solve": "solve", "numpy.linalg.det": "det", "numpy.linalg.slogdet": "logdet"}
 _IN_MATHS |= {
@@ -90,7 +95,8 @@ class Nudged(Interposer):
 
     def call(self, name: str, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         last = name.rpartition(".")[2]
-        if not (last in _INEXACT or name.startswith("scipy")):
+        is_a_root = last in ("pow", "power") and len(args) == 2 and bool(np.any(np.multiply(args[1], 1024.0) % 1))
+        if not (last in _INEXACT or is_a_root or name.startswith("scipy")):
             return function(*args, **kwargs)
         with rounding(NEAREST):
             result = function(*args, **kwargs)
@@ -100,7 +106,7 @@ class Nudged(Interposer):
                     _is_exact(last, np.asarray(args[0], dtype=float), result), result, self._nudged(result, 0)
                 )
                 return nudged if isinstance(result, np.ndarray) else type(result)(nudged)
-            return self._nudged(result, SOLVED_TO if name.startswith(("scipy.optimize", "scipy.integrate")) else 0)
+            return self._nudged(result, SOLVED_TO if name.startswith(_SOLVERS) else 0)
 
     def _nudged(self, value: Any, accuracy: float) -> Any:
         if type(value) is tuple:
@@ -150,6 +156,19 @@ class Listener(Interposer):
 
     def __init__(self) -> None:
         self._names: dict[str, None] = {}
+        self._words: set[str] = set()
+
+    def meets(self, code: CodeType) -> None:
+        operators = (step.argrepr.rstrip("=") for step in dis.get_instructions(code) if step.opname == "BINARY_OP")
+        self._words |= {*code.co_names, *operators}
+        for inner in code.co_consts:
+            if isinstance(inner, CodeType):
+                self.meets(inner)
+
+    @property
+    def means_its_steps(self) -> bool:
+        """It rounds on purpose, as with a ceiling, and calls no solver whose error could jump about as well."""
+        return bool(self._words & _STEPS) and not any(name.startswith(_SOLVERS) for name in self._names)
 
     def value(self, name: str, value: Any) -> Any:
         self._names[name] = None
@@ -171,9 +190,9 @@ class Listener(Interposer):
     def advice(self) -> str:
         """Which functions of lemmalab.maths would make it rigorous, if it uses nothing else that needs floats."""
         in_floats = ("math.", "scipy.", "statistics.", "numpy.linalg.")
-        needing = [
-            name for name in self._names if name.startswith(in_floats) and name not in ("math.inf", "numpy.linalg.norm")
-        ]
+        needing = [name for name in self._names if name.startswith(in_floats) and name not in _RIGOROUS_ANYWAY]
+        if not needing and self.means_its_steps and any(name.endswith(tuple(_LOGARITHMS)) for name in self._names):
+            return "; to round a quotient of logarithms rigorously, take each with maths.log, even that of a constant"
         if not needing or not all(name in _IN_MATHS for name in needing):
             return ""
         swaps = ", ".join(f"maths.{_IN_MATHS[name]} for {name}" for name in needing)

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache, partial
 from pathlib import Path
-from types import CellType, FunctionType, MappingProxyType, ModuleType
+from types import CellType, CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,9 @@ class Interposer:
 
     def call(self, name: str, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         return function(*args, **kwargs)
+
+    def meets(self, code: CodeType) -> None:
+        """The claim's function, and each helper of its project that it uses."""
 
 
 _ACTIVE: ContextVar[Interposer | None] = ContextVar("interposer", default=None)
@@ -74,6 +77,7 @@ class _Cloner:
 
     def _clone(self, function: FunctionType) -> Any:
         if id(function) not in self._clones:
+            self.interposer.meets(function.__code__)
             if id(function.__globals__) not in self._clones:
                 self._clones[id(function.__globals__)] = _Globals(self, function.__globals__)
             cells = tuple(CellType() for _ in function.__closure__ or ())

@@ -238,13 +238,20 @@ class Claim:
     @cached_property
     def conditions(self) -> dict[str, Check]:
         """Each hypothesis as a function of all the inputs, which gives a comparison even where it is a bool."""
-        defaults = {name: p.default for name, p in self.parameters.items() if p.default is not p.empty}
 
         def condition(name: str) -> Check:
             hypothesis = by_name(self.hypotheses[name])
-            return lambda inputs: _as_comparison(name, hypothesis({**defaults, **inputs, **self.constants}))
+            return lambda inputs: _as_comparison(name, hypothesis(self.given(inputs)))
 
         return {name: condition(name) for name in self.hypotheses}
+
+    def given(self, inputs: Mapping[str, Any]) -> dict[str, Any]:
+        """All that a hypothesis may take."""
+        return {**self._defaults, **inputs, **self.constants}
+
+    @cached_property
+    def _defaults(self) -> dict[str, Any]:
+        return {name: p.default for name, p in self.parameters.items() if p.default is not p.empty}
 
     def derived(self, source: Drawn, drawn: dict[str, Any]) -> dict[str, Any]:
         """Its inputs, from what the source drew."""

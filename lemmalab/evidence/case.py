@@ -15,6 +15,7 @@ from lemmalab.claims.comparison import AtMost, BigO, Truth
 from lemmalab.claims.measurement import NOT_A_NUMBER, Measurement, measure
 from lemmalab.claims.result import Outcome
 from lemmalab.errors import CannotJudge, InputError, LearnerTimedOut, described
+from lemmalab.evidence.equations import equations_met
 from lemmalab.fields import plain
 
 Inputs = dict[str, Any]
@@ -76,7 +77,7 @@ def evaluate(claim: Claim, inputs: Inputs, *, origin: str = "", drawn: Inputs | 
             inputs,
             text,
             drawn,
-            _reach(sides),
+            reach_of_entries(sides),
             doubtful,
             *extras,
             crossed=bool(sides.crossed.any()),
@@ -115,12 +116,19 @@ def measured(check: Check, inputs: Inputs) -> Measurement:
     return replace(sides, overflowed=True) if overflows else sides
 
 
+def answer_to(claim: Claim, hypothesis: str, inputs: Inputs) -> Measurement:
+    answer = measured(claim.conditions[hypothesis], inputs)
+    if isinstance(answer.entries.sides, Truth) and answer.violated.any():
+        return equations_met(claim, hypothesis, inputs) or answer
+    return answer
+
+
 def unmet_hypotheses(claim: Claim, inputs: Inputs, *, only: Sequence[str] | None = None) -> list[str]:
     """One that fails guards those after it, which may then be undefined."""
     unmet: list[str] = []
     for name in claim.conditions if only is None else only:
         try:
-            answer = measured(claim.conditions[name], inputs)
+            answer = answer_to(claim, name, inputs)
             if answer.outcome.status == "undecided":
                 raise ValueError(f"the hypothesis {name!r} is undecided: {answer.outcome.reason}")
         except Exception:
@@ -146,7 +154,7 @@ def unmet_as_text(name: str, answer: Measurement) -> str:
 
 
 @np.errstate(all="ignore")
-def _reach(sides: Measurement) -> float | None:
+def reach_of_entries(sides: Measurement) -> float | None:
     entries = sides.entries
     unit = np.abs(sides.rhs if entries.scale is None else entries.scale.astype(float))
     reach = (1 + sides.excess / np.where(unit > 0, unit, 1))[~entries.trivial]

@@ -45,20 +45,26 @@ def time_budget(seconds: float | None, *, say: Callable[[str], None] = _to_stand
 class Clock:
     """It counts the evaluations of one search, and remembers whether the time cut anything short."""
 
-    def __init__(self, name: str = "", *, default_seconds: float = 0) -> None:
-        settings = _SETTINGS.get() or _Settings()
-        self.seconds = (default_seconds if settings.seconds is None or not name else settings.seconds) or math.inf
-        self._name, self._say = name, settings.say
+    def __init__(
+        self, name: str = "", seconds: float = math.inf, say: Callable[[str], None] = _to_standard_error
+    ) -> None:
+        self.seconds, self._name, self._say = seconds, name, say
         self._start, self._next_word, self._share = time.monotonic(), FIRST_WORD, 1.0
         self.evaluations = 0
         self.ran_out = False
+
+    @classmethod
+    def of_a_search(cls, name: str, *, default_seconds: float) -> "Clock":
+        """With the user's time budget, if there is one. A budget of 0 is no limit."""
+        settings = _SETTINGS.get() or _Settings()
+        return cls(name, (default_seconds if settings.seconds is None else settings.seconds) or math.inf, settings.say)
 
     @property
     def elapsed(self) -> float:
         return time.monotonic() - self._start
 
-    def is_late(self, share: float = 1.0) -> bool:
-        """Ask only if the answer would cut work short."""
+    def cuts_short(self, share: float = 1.0) -> bool:
+        """Whether this share of the budget is spent. If so, the row will say that work was left undone."""
         self._speak()
         late = self.elapsed > share * self.seconds
         self.ran_out |= late
@@ -66,7 +72,7 @@ class Clock:
 
     def stop_if_late(self) -> None:
         """Within a block `until`."""
-        if self.is_late(self._share):
+        if self.cuts_short(self._share):
             raise OutOfTime
 
     def tick(self) -> None:
@@ -95,7 +101,7 @@ class Clock:
 
     @contextmanager
     def _interrupted_at(self, share: float) -> Iterator[None]:
-        with suppress(OutOfTime), watched((lambda: self.is_late(share)) if self.seconds < math.inf else None):
+        with suppress(OutOfTime), watched((lambda: self.cuts_short(share)) if self.seconds < math.inf else None):
             yield
 
     def _speak(self) -> None:

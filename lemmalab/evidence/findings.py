@@ -86,7 +86,7 @@ def settled(cases: Sequence[Case], recheck: Recheck) -> list[Case]:
         if recheck.claim.run or recheck.enclose.operations > limit:
             break
         if (cases[i].doubtful or i in underflows) and cases[i].status in ("holds", "trivial"):
-            if not cases[i].crossed and (is_refuted or recheck.clock.is_late()):
+            if not cases[i].crossed and (is_refuted or recheck.clock.cuts_short()):
                 break
             cases[i] = recheck(cases[i])
             if cases[i].status == "violated" and not is_certified(cases[i]):
@@ -105,7 +105,7 @@ def _until_one_stands(cases: Sequence[Case], status: str, recheck: Recheck) -> l
                     status != "violated"
                     or standing >= UNCERTIFIED
                     or is_certified(cases[i])
-                    or recheck.clock.is_late(TIDYING)
+                    or recheck.clock.cuts_short(TIDYING)
                 ):
                     break
     return cases

@@ -19,12 +19,12 @@ from lemmalab.evidence.findings import Findings, count, settled, tightest_of
 from lemmalab.evidence.rates import Runs, rate_test
 from lemmalab.evidence.search.drawing import every_case
 from lemmalab.evidence.search.exploration import Exploration
+from lemmalab.evidence.search.hunting import Hunt
 from lemmalab.evidence.search.polish import polish, polished
 
 SAVED = "saved witnesses"
 EVERY_CASE = "every case"
 DRAWING = 1 / 3  # the share of the time budget for the draws, if more is to follow
-RUNS_TO_GROW = 20  # runs that confirm the worst instance, for each that tries it at one larger size
 LOST = 20  # draws for each one that is judged, at which a search with few cases has seen too little
 
 
@@ -70,7 +70,7 @@ def _recheck(claim: Claim, source: Drawn, budget: Budget) -> Recheck:
     """With the clock of this search. Runs of a learner have their own limits, so they get a budget only if asked."""
     is_timed = isinstance(source, Search) and not (claim.run or source.derive)
     effort = max(1, source.evaluations / Search.evaluations) if isinstance(source, Search) else 1
-    clock = Clock(claim.id, default_seconds=budget.seconds * effort * is_timed)
+    clock = Clock.of_a_search(claim.id, default_seconds=budget.seconds * effort * is_timed)
     passes = {"passing_runs": budget.rechecks_runs, "clear_passes": budget.rechecks_clear_passes}
     return Recheck(claim, source.inputs, clock=clock, **passes)
 
@@ -83,7 +83,7 @@ def _always(claim: Claim, source: Drawn, draws: int, budget: Budget, seed: int) 
     explored = exploration.explore(share=DRAWING if probes else 1)
     drawn = replace(found(source.name, explored, recheck, source), shrink=exploration.shrink)
     findings, rated = [drawn], [case for case in drawn.cases if case.reach is not None]
-    is_settled = drawn.refutes and clock.is_late(DRAWING / 2)  # a slow function is not kept for a larger violation
+    is_settled = drawn.refutes and clock.cuts_short(DRAWING / 2)  # a slow function is not kept for a larger violation
     if probes and not is_settled and all(repeats(claim, case) for case in rated[:1] + rated[-2:]):
         climbed = polish(
             claim, source, drawn.cases, probes=probes, seed=seed, clock=clock, confirm=recheck, grows=budget.grows
@@ -99,11 +99,8 @@ def _always(claim: Claim, source: Drawn, draws: int, budget: Budget, seed: int) 
 
     judged, unmet = drawn.evidence.cases, drawn.evidence.unmet
     lost, in_all = exploration.abandoned + unmet, sum(own.evidence.cases for own in findings)
-    if clock.ran_out and in_all < FEWEST_CASES:
-        cause = f"only {in_all} cases were judged within the time budget of {clock.seconds:g} s, which is too few"
-        return [replace(own, starved=f"{cause}; raise it with --lab-time-budget") for own in findings]
-    if in_all >= FEWEST_CASES or lost < max(LOST * judged, FEWEST_CASES):
-        return findings
+    if clock.ran_out or in_all >= FEWEST_CASES or lost < max(LOST * judged, FEWEST_CASES):
+        return _within_the_time(findings, clock)
     if (domain := every_case(source.inputs)) is not None:
         cases = [try_case(claim, source, values, origin=EVERY_CASE) for values in domain]
         return [*findings, replace(found(EVERY_CASE, cases, recheck, source), is_exhaustive=True)]
@@ -125,13 +122,23 @@ def _mostly(claim: Claim, source: Drawn, draws: int, budget: Budget, seed: int) 
     cases = runs.steered(instances, towards) if towards else runs.once_each(instances)
     findings = [_tested(source.name, cases, runs, recheck)]
     runs.share = 1 - DRAWING
-    if n and (worst := runs.worst(instances, findings[0].cases, budget=n)) is not None:
-        if budget.grows and n >= RUNS_TO_GROW * FEWEST_CASES and not (claim.run or source.derive):
-            worst = runs.at_its_worst_size(worst, runs=n // RUNS_TO_GROW)
+    if (
+        n
+        and (worst := Hunt(runs, seed=seed).worst(instances, findings[0].cases, budget=n, grows=budget.grows))
+        is not None
+    ):
         name, probes, runs.share = f"{source.name}, the worst", runs.spent - len(cases), 1
         findings.append(_tested(name, runs.once_each([worst] * n, origin=name), runs, recheck))
         findings[-1].evidence.probes = probes
-    return [replace(findings[0], remarks=recheck.clock.remarks), *findings[1:]]
+    return _within_the_time([replace(findings[0], remarks=recheck.clock.remarks), *findings[1:]], recheck.clock)
+
+
+def _within_the_time(findings: list[Findings], clock: Clock) -> list[Findings]:
+    """They are no evidence if the time left room for only a few cases."""
+    if not clock.ran_out or (in_all := sum(own.evidence.cases for own in findings)) >= FEWEST_CASES:
+        return findings
+    cause = f"only {in_all} cases were judged within the time budget of {clock.seconds:g} s, which is too few"
+    return [replace(own, starved=f"{cause}; raise it with --lab-time-budget") for own in findings]
 
 
 def _tested(name: str, cases: list[Case], runs: Runs, recheck: Recheck) -> Findings:

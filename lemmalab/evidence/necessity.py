@@ -6,7 +6,7 @@ from dataclasses import replace
 from lemmalab.claims.cases import Cases
 from lemmalab.claims.claim import Claim
 from lemmalab.claims.result import Necessity
-from lemmalab.evidence.case import Case, measured
+from lemmalab.evidence.case import Case, answer_to
 from lemmalab.evidence.findings import Findings
 from lemmalab.evidence.gathering import gather
 from lemmalab.evidence.kept_cases import example
@@ -26,7 +26,7 @@ def drop(
 
     def fails_it(case: Case) -> bool:
         try:
-            answer = measured(claim.conditions[name], case.inputs)
+            answer = answer_to(claim, name, case.inputs)
         except Exception:
             return True
         return bool(answer.violated.any() or not (answer.excess <= 1e-12 * answer.size).all())

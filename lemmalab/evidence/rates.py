@@ -5,7 +5,6 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import cycle, islice
 from numbers import Real
 from typing import Any
@@ -13,24 +12,23 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from lemmalab.claims.cases import FEWEST_CASES, Drawn
+from lemmalab.claims.cases import Drawn
 from lemmalab.claims.claim import Claim, by_name
+from lemmalab.claims.comparison import AtMost, Comparison
+from lemmalab.claims.measurement import measure
 from lemmalab.claims.result import Outcome, RateTest
 from lemmalab.errors import CannotJudge, InputError
-from lemmalab.evidence.case import Case, Inputs, try_case
+from lemmalab.evidence.case import Case, Inputs, reach_of_entries, try_case, unmet_hypotheses
 from lemmalab.evidence.certify.recheck import Recheck
 from lemmalab.evidence.clock import Clock
-from lemmalab.evidence.search.budget import price_of
 from lemmalab.evidence.search.drawing import drawn, tied_to
-from lemmalab.evidence.search.peaks import entries_of
-from lemmalab.evidence.search.resizing import COPYINGS, next_sizes, resized
+from lemmalab.evidence.search.hypotheses import is_plain
+from lemmalab.evidence.search.peaks import reach_of
 from lemmalab.fields import plain
 
 FALSE_ALARM = 5e-7  # of one test. It is fixed, so that a verdict does not depend on which other claims were selected
 CONFIDENCE = 0.95
 ENOUGH = 20  # runs in a row
-MAX_GROWN = 600  # entries of an instance, of which thousands of runs are kept
-DEARER, DEAREST = 8, 1000  # the price of a grown instance's run, over the drawn one's, and in all
 
 
 class Runs:
@@ -40,24 +38,40 @@ class Runs:
     """
 
     def __init__(self, claim: Claim, source: Drawn, *, seed: int, clock: Clock | None = None) -> None:
-        self._claim, self._source, self._seed = claim, source, seed
+        self.claim, self.source, self._seed = claim, source, seed
         self._rng = np.random.default_rng(seed)
         self._recheck, self._tiny_failures = Recheck(claim), 0
         self.spent = 0
         self._clock, self.share = clock or Clock(), 1.0  # no run begins after this share of the time budget
 
     def instances(self, n: int) -> list[Inputs]:
-        return list(islice(cycle(drawn(self._source, cases=n, seed=self._seed)), n))
+        return list(islice(cycle(drawn(self.source, cases=n, seed=self._seed)), n))
+
+    def is_out_of_time(self) -> bool:
+        return bool(self.spent) and self._clock.cuts_short(self.share)
+
+    def _seeded(self, instances: Sequence[Inputs]) -> Iterator[Inputs]:
+        for instance, seed in zip(instances, self._rng.integers(2**48, size=len(instances)).tolist(), strict=True):
+            if self.is_out_of_time():
+                return
+            self.spent = self._clock.evaluations = self.spent + 1
+            yield instance | {"seed": seed}
+
+    def reaches(self, instance: Inputs, times: int) -> list[float]:
+        """Of those of its runs that could be judged. One above 1 has failed. They are for choosing an instance."""
+        return [reach for run in self._seeded([instance] * times) if (reach := self._reach(run)) is not None]
+
+    def _reach(self, run: Inputs) -> float | None:
+        with suppress(Exception), np.errstate(all="ignore"):
+            inputs = self.claim.derived(self.source, run)
+            if not unmet_hypotheses(self.claim, inputs):
+                return reach_of_a_run(self.claim.sides(inputs))
+        return None
 
     def once_each(self, instances: Sequence[Inputs], *, origin: str = "") -> list[Case]:
-        seeds = self._rng.integers(2**48, size=len(instances)).tolist()
-        runs = [instance | {"seed": seed} for instance, seed in zip(instances, seeds, strict=True)]
         cases = []
-        for run in runs:
-            if self.spent and self._clock.is_late(self.share):
-                break
-            self.spent = self._clock.evaluations = self.spent + 1
-            case = try_case(self._claim, self._source, run, origin=origin)
+        for run in self._seeded(instances):
+            case = try_case(self.claim, self.source, run, origin=origin)
             cases.append(self._resolved(case) if case.crossed and case.status != "violated" else case)
             if cases[-1].status == "undecided":  # the row cannot pass now, and a run that breaks down may be slow
                 break
@@ -68,7 +82,7 @@ class Runs:
 
         Only the score decides, and no claim's own sides, so that claims still share their runs.
         """
-        inputs, cases = self._source.inputs, list[Case]()
+        inputs, cases = self.source.inputs, list[Case]()
         names = [name for name in inputs if len({json.dumps(plain(own[name])) for own in instances}) > 1]
         best, highest = None, -math.inf
         for i, instance in enumerate(instances):
@@ -80,13 +94,13 @@ class Runs:
                 break
             if cases[-1].status in ("holds", "violated", "trivial"):
                 with suppress(CannotJudge):
-                    if (scored := score(self._claim.run_on(cases[-1].inputs))) > highest:
+                    if (scored := score(self.claim.run_on(cases[-1].inputs))) > highest:
                         best, highest = instance, scored
         return cases
 
     def _resolved(self, case: Case) -> Case:
         """A run whose sides cross below the floats' tolerance. Once several such have failed, so have the rest."""
-        if self._claim.run:
+        if self.claim.run:
             return case
         if self._tiny_failures >= ENOUGH:
             outcome = case.outcome.model_copy(update={"status": "violated"})
@@ -99,13 +113,13 @@ class Runs:
         """With default_rng(0) for default_rng(seed), a thousand runs are one run."""
 
         def outcome(instance: Inputs, seed: object) -> Outcome:
-            return try_case(self._claim, self._source, instance | {"seed": seed}).outcome
+            return try_case(self.claim, self.source, instance | {"seed": seed}).outcome
 
-        if self._claim.run or self._source.derive:
+        if self.claim.run or self.source.derive:
             return
         judged = False
         for instance in instances:
-            if self._clock.is_late(0.1):
+            if self._clock.cuts_short(0.1):
                 break
             unseeded = outcome(instance, object())  # any generator refuses it
             if unseeded.status == "undecided" or unseeded != outcome(instance, 0):
@@ -115,68 +129,24 @@ class Runs:
             raise InputError("it never uses `seed`, so its runs are all alike; draw from np.random.default_rng(seed)")
 
     def allowed(self, instance: Inputs) -> float:
-        rate = self._source.failure_rate
+        rate = self.source.failure_rate
         allowed = by_name(rate)(instance) if callable(rate) else rate
         if not (isinstance(allowed, Real) and float(allowed) >= 0):
             raise InputError(f"failure_rate gave {allowed!r}; it must give a probability")
         return min(float(allowed), 1)
 
-    def worst(self, instances: Sequence[Inputs], first_runs: Sequence[Case], *, budget: int) -> Inputs | None:
-        """The instance most likely to fail too often, by successive halving."""
-        distinct: dict[str, tuple[Inputs, list[Case]]] = {}
-        for instance, case in zip(instances, first_runs, strict=False):
-            if case.status in ("holds", "violated"):
-                distinct.setdefault(json.dumps(plain(instance)), (instance, []))[1].append(case)
-        contenders = list(distinct.values())
-        rounds = math.ceil(math.log2(max(len(contenders), 1)))
-        for _ in range(rounds):
-            for instance, cases in contenders:
-                cases += self.once_each([instance] * math.ceil(budget / rounds / len(contenders)))
-            contenders.sort(key=lambda contender: self._promise(*contender), reverse=True)
-            del contenders[math.ceil(len(contenders) / 2) :]
-        return contenders[0][0] if contenders else None
 
-    def at_its_worst_size(self, instance: Inputs, *, runs: int) -> Inputs:
-        """Its sizes double for as long as that clearly takes the runs nearer to failing."""
-        best, reaches = instance, list[float]()
-        for larger in self._doublings(instance):
-            reaches = reaches or self._reaches(instance, runs)
-            if len(further := self._reaches(larger, runs)) < FEWEST_CASES or len(reaches) < FEWEST_CASES:
-                break
-            error = math.hypot(*(np.std(own) / math.sqrt(len(own)) for own in (further, reaches)))
-            if (gain := np.mean(further) - np.mean(reaches)) > 2 * error:
-                best, reaches = larger, further
-            if gain < -error or entries_of(larger) > 8 * entries_of(best) or np.mean(further) > 1:
-                break
-        return best
-
-    def _reaches(self, instance: Inputs, runs: int) -> list[float]:
-        return [case.reach for case in self.once_each([instance] * runs) if case.reach is not None]
-
-    def _doublings(self, instance: Inputs) -> Iterator[Inputs]:
-        """They end where one run has become much dearer. The sizes between them are run once, to see that coming."""
-        inputs, last = self._source.inputs, instance
-
-        def price(values: Inputs) -> float:
-            run = partial(try_case, self._claim, self._source, values | {"seed": 0})
-            return price_of(run, entries_of(values), most=DEAREST)
-
-        if not next_sizes(inputs, instance):
-            return
-        with suppress(Exception):  # its spaces have no such values
-            dearest = min(DEARER * price(instance), DEAREST)
-            while (sizes := next_sizes(inputs, instance)) and not self._clock.is_late(self.share):
-                instance = resized(inputs, instance, sizes, COPYINGS[0])
-                if entries_of(instance) > MAX_GROWN or price(instance) >= dearest:
-                    return
-                if entries_of(instance) >= 2 * entries_of(last):
-                    yield (last := instance)
-
-    def _promise(self, instance: Inputs, cases: Sequence[Case]) -> tuple[float, float]:
-        """Failures in excess of those allowed, in standard deviations; among instances with none, the nearest miss."""
-        n, failures, allowed = len(cases), sum(case.status == "violated" for case in cases), self.allowed(instance)
-        surprise = (failures - n * allowed) / math.sqrt(n * allowed * (1 - allowed) + 1e-9) if failures else -math.inf
-        return surprise, max((case.reach for case in cases if case.reach is not None), default=0)
+def reach_of_a_run(sides: Comparison) -> float | None:
+    """Above 1 if it has failed. Two plain numbers are not measured in full, which takes longer than most runs."""
+    if type(sides) is AtMost and sides.trivial is False and sides.scale is None and is_plain(sides):
+        lhs, rhs = float(sides.lhs), float(sides.rhs)
+        reach, has_failed = reach_of(lhs, rhs), lhs - rhs > sides.tolerance * max(abs(lhs), abs(rhs))
+    else:
+        found = measure(sides)
+        reach, has_failed = reach_of_entries(found) or 0.0, bool(found.crossed.any())
+    if math.isnan(reach):
+        return 2.0 if has_failed else None
+    return min(max(reach, 1 + 1e-12), 1e6) if has_failed else max(min(reach, 1), -1e6)
 
 
 def rate_test(*, failures: int, runs: int, allowed: float) -> RateTest:

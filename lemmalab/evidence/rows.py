@@ -6,6 +6,7 @@ from lemmalab.claims.cases import Cases, drawn_among
 from lemmalab.claims.claim import Claim
 from lemmalab.claims.result import PASSES, Regime, Result, Unaided
 from lemmalab.evidence.case import Case
+from lemmalab.evidence.certify.recheck import STRENGTH
 from lemmalab.evidence.coverage import edges, ranges
 from lemmalab.evidence.findings import Findings
 from lemmalab.evidence.kept_cases import example, sample
@@ -29,6 +30,8 @@ def result_of(
     tightest, unaided = _tightest(findings, decision.case), _tightest(searched)
     sides = tightest.outcome if tightest else None
     tightness = sides.tightness if sides else None
+    if decision.certificate in STRENGTH and tightness is not None and tightness < 1:  # its counterexample has no ratio
+        tightness = None
     return Result(
         id=claim.id,
         reading=claim.reading,

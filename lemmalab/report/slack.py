@@ -84,7 +84,7 @@ def constant(name: str, found: Constant) -> list[str]:
     if found.edges:
         lines.append(
             f"warning: this best value is set by the edge of a range, with {', and '.join(found.edges)}. "
-            "It gets weaker on a wider range, so it is no constant"
+            "It gets weaker on a wider range, so it is the lemma's own only if the lemma ends there too"
         )
     return lines
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from lemmalab.arithmetic.interposers import Listener
 from lemmalab.arithmetic.libraries import interposing
+from lemmalab.arithmetic.rounding import directed_modes
 from lemmalab.claims.claim import Check
 from lemmalab.claims.measurement import Mask, Measurement
 from lemmalab.evidence.case import Inputs, measured
@@ -65,10 +66,13 @@ def beyond_float_noise(check: Check, inputs: Inputs, clock: Clock | None = None)
 
     standing = np.where(tiny, clear_of(noise, MARGIN), clear_of(noise, MARGIN / 10))
     if sides.entries.lhs.dtype.kind == "f" and (finite := standing & np.isfinite(sides.excess)).any():
+        is_plain = exceeds(sides, GROSS) & clear_of(noise, TINY_MARGIN)
+        if is_plain.any() and directed_modes() and uses_of(check, inputs).means_its_steps:
+            finite &= ~is_plain
         # This test takes hundreds of evaluations. A slow function is spared the rest of them if the violation is plain.
-        is_plain = (exceeds(sides, GROSS) & clear_of(noise, TINY_MARGIN))[finite].all()
+        may_stop = bool(is_plain[finite].all())
         zigzag = zigzag_noise(
-            measure, inputs, sides, finite, stop=lambda: bool(is_plain and clock and clock.is_late(TIDYING))
+            measure, inputs, sides, finite, stop=lambda: bool(may_stop and clock and clock.cuts_short(TIDYING))
         )
         standing &= sides.excess > MARGIN * zigzag
         noise = np.maximum(noise, zigzag)

@@ -97,6 +97,8 @@ def zigzag_noise(
     A kink or a jump turns a few times at most, and a wave turns smoothly. Rounding jumps to and fro.
     """
     noise = np.zeros_like(seen.excess)
+    if not entries.any():
+        return noise
     # A large integer is a size only if the next one gives nearly the same sides. Otherwise it may be a seed.
     following = _excesses(measure, [_with_large_integers(inputs, lambda n: n + 1)], seen)
     are_sizes = bool(following.size) and np.allclose(following, seen.excess, rtol=0, atol=1e-4 * seen.size.max())

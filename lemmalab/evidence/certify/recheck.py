@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from lemmalab.claims.cases import Input, drawn_among, has_a_rate
-from lemmalab.claims.claim import Check, Claim
+from lemmalab.claims.claim import Claim
 from lemmalab.claims.comparison import Truth
 from lemmalab.claims.measurement import Measurement
 from lemmalab.claims.result import Outcome, Precision
@@ -16,6 +16,7 @@ from lemmalab.evidence.certify import doubts
 from lemmalab.evidence.certify.enclosure import Enclosures
 from lemmalab.evidence.certify.noise import LAST_DIGITS, MARGIN, Measure, input_noise, neighbours
 from lemmalab.evidence.clock import TIDYING, Clock
+from lemmalab.evidence.equations import equations_met
 from lemmalab.evidence.search.drawing import space_of
 from lemmalab.evidence.search.peaks import entries_of
 from lemmalab.spaces.base import Space
@@ -86,7 +87,7 @@ class Recheck:
     def _is_worth_a_look(self, case: Case) -> bool:
         """A clear pass is looked at only for its tightness, which is not worth minutes."""
         is_small = bool(self.claim.run) or entries_of(case.drawn or {}) <= MAX_CLEAR_ENTRIES
-        return self._clear_passes and is_small and not self.clock.is_late(TIDYING)
+        return self._clear_passes and is_small and not self.clock.cuts_short(TIDYING)
 
     def _is_inside(self, case: Case) -> bool:
         drawn = case.drawn or {}
@@ -122,7 +123,7 @@ class Recheck:
 
         conditions = self.claim.conditions if with_hypotheses else {}
         try:
-            answers = {name: self._hypothesis(condition, inputs, sides) for name, condition in conditions.items()}
+            answers = {name: self._hypothesis(name, inputs, sides) for name in conditions}
         except Exception:  # a hypothesis is undefined here, as the floats found
             if seen.status != "undecided":
                 raise
@@ -147,22 +148,27 @@ class Recheck:
         """A claim may also record a learner itself."""
         return self._is_run or doubts.uses_of(self.claim.sides, inputs).records
 
-    def _hypothesis(self, condition: Check, inputs: Inputs, sides: Measurement) -> _Answer:
+    def _hypothesis(self, name: str, inputs: Inputs, sides: Measurement) -> _Answer:
         """A miss by rounding leaves it standing, but certifies nothing."""
+        condition = self.claim.conditions[name]
         measure: Measure = partial(self.enclose.unguarded, condition, tolerant=sides.tolerant)
         if (answer := self.enclose(condition, inputs, tolerant=sides.tolerant)) is None:
             if sides.tolerant:
                 return _Answer("float")
             measure, answer = partial(measured, condition), measured(condition, inputs)
             answer = replace(answer, violated=answer.excess > 0)
+        if any(answer.violated[entry] or not answer.informative[entry] for entry in answer.texts):
+            return _Answer("float", answer)  # it held only because a side underflowed, or overflowed
         if not answer.violated.any():
             is_sure = not (answer.agrees or answer.undecided)
             return _Answer(
                 answer.precision if is_sure else "float", nearly=answer.agrees and answer.precision == "float"
             )
         if isinstance(answer.entries.sides, Truth):
-            # It held in floats, so it misses by rounding, and cannot say how far.
-            return _Answer("float", None if doubts.exceeds(sides, doubts.GROSS).any() else answer, nearly=True)
+            measure = partial(equations_met, self.claim, name)
+            if (equations := measure(inputs)) is None:  # it misses by rounding, and cannot say how far
+                return _Answer("float", None if doubts.exceeds(sides, doubts.GROSS).any() else answer, nearly=True)
+            answer = replace(equations, violated=equations.excess > 0)
         noise = np.maximum(input_noise(measure, inputs, answer), 1e-15 * answer.size)
         return _Answer("float", answer if (answer.violated & (answer.excess > MARGIN * noise)).any() else None, True)
 

@@ -24,7 +24,7 @@ def simplified(case: Case, source: Drawn, recheck: Recheck) -> Case:
     """The shortest rounding with the strongest certificate. A rounded value never leaves its space."""
 
     def tried(values: Inputs) -> Case | None:
-        if recheck.clock.is_late(TIDYING):
+        if recheck.clock.cuts_short(TIDYING):
             return None
         near = try_case(recheck.claim, source, values, origin=case.origin)
         if near.status == "violated" or (near.doubtful and (near.reach or 0) > 1):

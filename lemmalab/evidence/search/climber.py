@@ -3,11 +3,10 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from lemmalab.claims.result import Outcome
 from lemmalab.evidence.case import Case, Inputs, try_case
 from lemmalab.evidence.search import moves
 from lemmalab.evidence.search.budget import price_of
@@ -22,11 +21,6 @@ FEWEST_GRADIENTS = 6  # where the budget does not allow so many, a climb moves g
 MAX_COORDINATES, MAX_GROUPS = 2000, 24
 GROWN_ENTRIES = 200  # that add one to the price of a grown case. Its arrays may cost more than in proportion
 GOLDEN = 0.618034  # its multiples spread evenly over [0, 1)
-LUCKY = 100  # tries
-EXACTLY_EQUAL = (
-    "it is violated where its hypotheses hold to within rounding, but `==` asks for floats that are equal in "
-    "every digit; write the equation as Equal(a, b)"
-)
 PRICE_OF_A_START, PRICE_OF_A_RECHECK = 5, 100
 
 
@@ -55,20 +49,7 @@ class Climber:
         self._lands: list[Landscape] = []
 
     def case_at(self, values: Inputs) -> Case:
-        claim, source = self.problem.claim, self.problem.source
-        case = try_case(claim, source, values, origin=self._origin)
-        if case.status != "unmet" or not any(hypothesis.has_equations for hypothesis in self.problem.hypotheses):
-            return case
-        # A hypothesis written with == holds in floats only by the luck of the last digits.
-        coordinates = self.coordinates(values)
-        jitter = self.rng.normal(0, 1e-16, (LUCKY, len(coordinates)))
-        for near in coordinates.each((coordinates.origin + jitter).clip(0, 1)):
-            if near and all(own.is_true(claim.derived(source, near)) for own in self.problem.hypotheses):
-                return try_case(claim, source, near, origin=self._origin)
-        regardless = try_case(replace(claim, hypotheses={}, without={}), source, values, origin=self._origin)
-        if regardless.status == "violated" and (regardless.reach or math.inf) > 1 + 1e-5:
-            return replace(regardless, outcome=Outcome(status="undecided", reason=EXACTLY_EQUAL), rechecked=True)
-        return case
+        return try_case(self.problem.claim, self.problem.source, values, origin=self._origin)
 
     def price(self, values: Inputs) -> float:
         """It is measured once for each shape, on inputs that meet the hypotheses."""

@@ -51,8 +51,9 @@ class Enlarging:
         seconds = [0.0] * 3  # of one evaluation, at each size
         while next_sizes(self._inputs, peak.values) and falls < PATIENCE and not self._climber.is_refuted:
             if _next_in_line(seconds) > SLOWEST * self._clock.seconds:
-                self._clock.ran_out = self._climber.is_slow_when_grown = True
-                self._stop_at(peak, f"one evaluation took {seconds[-1]:.2g} s")
+                self._climber.is_slow_when_grown = True
+                limit = f"a time budget of {self._clock.seconds:g} s"
+                self._stop_at(peak, f"one evaluation took {seconds[-1]:.2g} s, too long to go on within {limit}")
                 return
             self._obstacle = NO_BUDGET
             began, probes, bar = self._clock.elapsed, self._meter.probes, highest + RISE * (abs(highest) or 1)
@@ -94,7 +95,7 @@ class Enlarging:
     def _step(self, peak: Peak, bar: float, *, insists: bool) -> Peak | None:
         """The best case that is found at the next size. If it insists, it tries harder while that is below the bar."""
         climber, meter, found = self._climber, self._meter, list[Peak]()
-        broken, ends = len(climber.broken), len(climber.ends)
+        broken, ends, is_met = len(climber.broken), len(climber.ends), False
         climber.to_beat = -math.inf
 
         def best() -> Peak:
@@ -120,7 +121,8 @@ class Enlarging:
                     elif not found and climber.broken[broken:]:
                         self._obstacle = "at the next size it fails to give two finite sides"
                     elif not found and meter.left > 0:
-                        self._obstacle = "at the next size no case met the hypotheses"
+                        is_met = is_met or all(own.state(values) for own in climber.problem.hypotheses)
+                        self._obstacle = NO_BUDGET if is_met else "at the next size no case met the hypotheses"
             if found and not is_promising(best()) and not climber.is_refuted:
                 with climber.climbing(meter.left / 8, found.append):
                     starts.glance(climber, best().values)

@@ -51,7 +51,7 @@ class Exploration:
             is_enough = entries > ENTRIES_PER_CASE * self._cases and len(self._seen) >= FEWEST_CASES
             if is_enough or (status == "undecided" and self._is_slow):
                 raise _OutOfBudget
-            if status == "violated" and self._clock.is_late(share / 4):
+            if status == "violated" and self._clock.cuts_short(share / 4):
                 raise _OutOfBudget
 
         with self._clock.until(share), suppress(_OutOfBudget):

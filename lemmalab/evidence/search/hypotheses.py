@@ -12,7 +12,7 @@ from lemmalab.claims.claim import Claim
 from lemmalab.claims.comparison import AtMost, Between, Comparison
 from lemmalab.claims.measurement import Entries, Mask, measure
 from lemmalab.evidence.case import Inputs
-from lemmalab.evidence.search.watching import EQUAL, NEARLY_EQUAL, Margin, Watcher, margin
+from lemmalab.evidence.watching import EQUAL, NEARLY_EQUAL, Margin, Watcher, margin
 from lemmalab.maths import Array
 
 STEP = 1e-7  # of a finite difference
@@ -25,8 +25,7 @@ class Hypothesis:
 
     def __init__(self, claim: Claim, function: Callable[..., Any]) -> None:
         self._names = list(inspect.signature(function).parameters)
-        defaults = {name: p.default for name, p in claim.parameters.items() if p.default is not p.empty}
-        self._given, self._function = defaults | dict(claim.constants), function
+        self._given, self._function = claim.given({}), function
         self._watcher = Watcher(function, reads_equations=True)
         self.has_equations = False  # it compares floats with ==
         self.is_opaque = False  # it only says yes or no
@@ -35,10 +34,6 @@ class Hypothesis:
 
     def _arguments(self, inputs: Inputs) -> Inputs:
         return {name: copied(inputs[name] if name in inputs else self._given[name]) for name in self._names}
-
-    def is_true(self, inputs: Inputs) -> bool:
-        """As it was written."""
-        return self._state_as_written(inputs) != MISSED
 
     def state(self, inputs: Inputs) -> int:
         if not self.has_equations or self.is_opaque:
@@ -102,10 +97,21 @@ class Hypothesis:
             self.is_opaque = all(not values.any() if is_level else (values > 0).all() for values, is_level in found)
         if self.is_opaque:
             return []
-        # After a comparison that fails, `and` skips the rest. They keep their last values.
+        if not answer and found and found[-1][1] and abs(found[-1][0]).max(initial=0) > NEARLY_EQUAL:
+            found = self._past_equations(inputs) or found
+        # After an inequality that fails, `and` skips the rest. They keep their last values.
         is_cut = not answer and all(a.shape == b.shape for (a, _), (b, _) in zip(found, self._longest, strict=False))
         self._longest = found + self._longest[len(found) :] if is_cut else found
         return self._longest
+
+    def _past_equations(self, inputs: Inputs) -> list[Margin]:
+        """The margins that `and` skipped after an equation that failed, too. Any small step makes one fail."""
+        self._watcher.grants_equations = True
+        try:
+            self._watched_answer(inputs)
+        finally:
+            self._watcher.grants_equations = False
+        return self._watcher.margins
 
 
 def is_plain(sides: Comparison) -> bool:

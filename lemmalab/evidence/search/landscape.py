@@ -18,7 +18,7 @@ from lemmalab.evidence.search.budget import OVERHEAD, Meter
 from lemmalab.evidence.search.coordinates import Coordinates
 from lemmalab.evidence.search.hypotheses import MET, MISSED, Fences, Hypothesis, is_plain
 from lemmalab.evidence.search.peaks import reach_of
-from lemmalab.evidence.search.watching import Watcher
+from lemmalab.evidence.watching import Watcher
 from lemmalab.maths import Array
 
 DAMPING = 1e-7  # of a ratio, as a share of the first denominator: 0/0, where floats lie, then attracts nothing

@@ -55,7 +55,7 @@ class Polished:
 
 
 def polished(source: Drawn) -> str:
-    return f"{source.name}, polished"
+    return f"{source.name}, optimised"
 
 
 def polish(
@@ -278,7 +278,7 @@ class _Schedule:
         peaks = dict.fromkeys([*ranked[:1], *large, *best_of_each.values(), *ranked[:JUDGED], *self._solved])
         cases = [end.case for end in climber.ends if end.case]
         for i, peak in enumerate(peaks):
-            if i > 1 and self._meter.clock.is_late():
+            if i > 1 and self._meter.clock.cuts_short():
                 break
             cases.append(climber.case_at(peak.values))
         cases.sort(key=lambda case: len(case.text))

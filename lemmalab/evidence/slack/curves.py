@@ -12,7 +12,7 @@ from lemmalab.claims.claim import Claim
 from lemmalab.claims.comparison import AtMost
 from lemmalab.claims.curves import Curve, Line
 from lemmalab.claims.measurement import Measurement, measure
-from lemmalab.claims.result import MeasuredCurve, MeasuredLine, Point
+from lemmalab.claims.result import Evidence, MeasuredCurve, MeasuredLine, Point
 from lemmalab.errors import CannotJudge, InputError, described
 from lemmalab.evidence.case import Case, measured
 from lemmalab.evidence.findings import Findings
@@ -164,6 +164,8 @@ def _on_sources(claim: Claim, sources: Sequence[Cases], sizes: Sizes, settings: 
         refuted=any(found.refutes for found in findings),
         reason=next((outcome.reason for outcome in unjudged), ""),
     )
+    if tested := [found.evidence for found in findings if found.evidence.rate]:
+        point.reason = point.reason or _of_the_worst_run(tested[-1])
     if point.refuted and (shown := decide(findings).case):
         point.counterexample = example(claim, shown, "").model_copy(update={"file": None})
     if rated := [found.tightest for found in findings if found.tightest]:
@@ -178,6 +180,13 @@ def _on_sources(claim: Claim, sources: Sequence[Cases], sizes: Sizes, settings: 
     if case.outcome.tightness is not None:  # it has been rechecked, so floats do not overrule it
         point.tightness = case.outcome.tightness
     return point
+
+
+def _of_the_worst_run(evidence: Evidence) -> str:
+    """Its sides may cross although the claim is true."""
+    assert evidence.rate
+    failed = f"{evidence.violations:,} of {evidence.cases:,} failed"
+    return f"the worst run; {failed}, where a rate of {evidence.rate.allowed:.3g} is allowed"
 
 
 def _gathered(claim: Claim, source: Cases, settings: _Settings) -> list[Findings]:

@@ -1,18 +1,17 @@
 """Looking inside a function while it runs on floats: softening its maxima, and noting its comparisons.
 
 A maximum over many terms has kinks that stop a gradient method, and a hypothesis that returns a bool does not say how
-near it came. What is seen here only guides the search. Every case is judged by the function as it was written.
+near it came. The softened maxima only guide the search. Every case is judged by the function as it was written.
 """
 
 import builtins
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
 
 from lemmalab.arithmetic.libraries import Interposer, interposed, interposing
-from lemmalab.evidence.case import Inputs
 from lemmalab.maths import Array
 
 THIN = 1e-4  # |x| < THIN, or anything thinner, is a way to write x = 0
@@ -68,16 +67,18 @@ class Watcher(Interposer):
     def __init__(self, function: Callable[..., Any], *, reads_equations: bool = False) -> None:
         self.reads_equations = reads_equations  # whether a == b allows for rounding
         self.misses: list[Array] = []  # of those equations, in the last call
+        self.equated: list[tuple[float, float]] = []  # the two sides of each of their entries that held
         self._kind: type[_Watched] = type("Watched", (_Watched,), {"watcher": self})
         self.builtins = {"max": partial(self._of_several, 1), "min": partial(self._of_several, -1)}
         with interposing(self):
             self._function = interposed(function)
         self.softness = 0.0
+        self.grants_equations = False  # whether each is taken to hold, so that `and` goes on to what follows it
         self.kinks = 0  # that the last call met
         self.margins: list[Margin] = []  # of its comparisons
 
-    def __call__(self, inputs: Inputs) -> Any:
-        self.kinks, self.margins, self.misses = 0, [], []
+    def __call__(self, inputs: Mapping[str, Any]) -> Any:
+        self.kinks, self.margins, self.misses, self.equated = 0, [], [], []
         return self._function(**{name: self.watched(value) for name, value in inputs.items()})
 
     def watched(self, value: Any) -> Any:
@@ -98,6 +99,7 @@ class Watcher(Interposer):
             return bool(np.all(self.equal(*args)))
         if word in ("allclose", "isclose"):
             self.margins.append((np.ravel(np.subtract(_plain(args[0]), _plain(args[1]))), True))
+            return function(*map(_plain, args), **options) | self.grants_equations
         if word == "norm" and (found := self._norm(*args, **options)) is not None:
             return found
         result = function(*map(_plain, args), **options)
@@ -181,12 +183,16 @@ class Watcher(Interposer):
             return a == b
         self.margins.append((np.ravel(a - b), True))
         self.misses.append(miss := np.abs(a - b) / np.maximum(np.maximum(np.abs(a), np.abs(b)), 1))
-        return miss <= NEARLY_EQUAL
+        holds = miss <= NEARLY_EQUAL
+        self.equated += zip(*(side[holds].tolist() for side in np.broadcast_arrays(a, b)), strict=True)
+        return holds | self.grants_equations
 
     def ordered(self, small: Any, large: Any, relation: np.ufunc) -> Any:
-        if np.result_type(_plain(small), _plain(large)).kind == "f":
-            self.margins.append(margin(small, large))
-        return relation(_plain(small), _plain(large))
+        holds = relation(_plain(small), _plain(large))
+        if np.result_type(_plain(small), _plain(large)).kind != "f":
+            return holds
+        self.margins.append(found := margin(small, large))
+        return holds | (found[1] and self.grants_equations)
 
 
 def margin(small: Any, large: Any) -> Margin:
