@@ -195,9 +195,14 @@ def read_arguments(
 def without_parameters(function: Callable[..., Any], names: tuple[str, ...]) -> Callable[..., Any]:
     """The function, with a signature that leaves out those which the harness supplies."""
     kept = [parameter for name, parameter in inspect.signature(function).parameters.items() if name not in names]
-    narrower = partial(function)
-    narrower.__signature__ = inspect.Signature(kept)  # type: ignore[attr-defined]
-    return narrower
+    return taking(kept, function)
+
+
+def taking(parameters: Iterable[inspect.Parameter], function: Callable[..., Any]) -> Callable[..., Any]:
+    """The function, with these for its signature. The harness passes values by the names that it finds there."""
+    declared = partial(function)
+    declared.__signature__ = inspect.Signature(list(parameters))  # type: ignore[attr-defined]
+    return declared
 
 
 @lru_cache  # a history may hold thousands of objects of one form

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 TICK = 0.05  # seconds
+MAX_SECONDS = 10**6  # of a limit that the user sets
 
 
 class OutOfTime(BaseException):

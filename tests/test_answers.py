@@ -75,6 +75,15 @@ def test_a_theorem_stands_only_if_all_beneath_it_does(theorem, lemma, words):
     assert f"<b>{words}</b>" in page(record)
 
 
+@pytest.mark.parametrize(("lemma", "shown"), [("holds", "thm"), ("fails", "thm (but not its proof)")])
+def test_a_learner_that_keeps_a_theorem_may_lose_its_proof(lemma, shown):
+    paper = Paper("mine", title="Mine", theorems=[Theorem("mine.thm", "Theorem 1")])
+    rows = rows_of(paper, "mine.thm", "holds", uses=["mine.step"])[0] + rows_of(paper, "mine.step", lemma)[0]
+    record = record_of([row.model_copy(update={"learners": ["role"]}) for row in rows])
+    record.learners["role"] = {"class": "Mine"}
+    assert learner.standing(record, "role", "", width=100)[1].split() == ["theorems", "kept", *shown.split()]
+
+
 def test_a_repair_does_not_speak_for_a_printed_theorem_that_did_not_run():
     rows, papers = rows_of(Paper("mine", title="Mine", theorems=[Theorem("mine.thm", "T")]), "mine.thm", "repaired")
     rows[0].verdict = "not-run"

@@ -11,6 +11,7 @@ from hypothesis.strategies import SearchStrategy
 
 from lemmalab.claims.result import Regime
 from lemmalab.errors import InputError
+from lemmalab.fields import taking
 from lemmalab.spaces.base import Space, check_sizes
 from lemmalab.spaces.numbers import Integers
 
@@ -163,9 +164,7 @@ def _with_sizes_from_inputs(inputs: Mapping[str, Input]) -> Mapping[str, Input]:
             check_sizes(shape=tuple(filter(None, larger.sizes)))
             return larger
 
-        parameters = [inspect.Parameter(size, inspect.Parameter.KEYWORD_ONLY) for size in named(space)]
-        resized.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        return resized
+        return taking((inspect.Parameter(size, inspect.Parameter.KEYWORD_ONLY) for size in named(space)), resized)
 
     sizes = {size: inputs[size] for given in inputs.values() for size in named(given)}
     for size, given in sizes.items():

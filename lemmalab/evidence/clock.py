@@ -9,12 +9,11 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 
 from lemmalab.errors import InputError
-from lemmalab.time_limit import OutOfTime, watched
+from lemmalab.time_limit import MAX_SECONDS, OutOfTime, watched
 
 FIRST_WORD, NEXT_WORD = 10, 20  # seconds until a search says how far it is
 GRACE = 0.1  # the share of the budget by which one evaluation may overrun before it is interrupted
 TIDYING = 0.5  # the share of the budget after which a counterexample is no longer made simpler or surer
-MAX_SECONDS = 1e6
 
 
 def _to_standard_error(line: str) -> None:
@@ -34,7 +33,9 @@ _SETTINGS: ContextVar[_Settings | None] = ContextVar("time budget", default=None
 def time_budget(seconds: float | None, *, say: Callable[[str], None] = _to_standard_error) -> Iterator[None]:
     """For each search in the block. None leaves it to the profile, and 0 means no limit."""
     if seconds is not None and not (isinstance(seconds, int | float) and 0 <= seconds <= MAX_SECONDS):
-        raise InputError(f"the time budget {seconds!r} must be a number of seconds up to 1e6, or 0 for no limit")
+        raise InputError(
+            f"the time budget {seconds!r} must be a number of seconds up to {MAX_SECONDS:,}, or 0 for no limit"
+        )
     token = _SETTINGS.set(_Settings(seconds, say))
     try:
         yield

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from lemmalab.errors import InputError
+from lemmalab.time_limit import MAX_SECONDS
 from lemmalab.words import folded
 
 if TYPE_CHECKING:
@@ -80,8 +81,8 @@ def read_options(config: pytest.Config) -> None:
     """Before the run, so that a wrong one costs no time."""
     option = config.option
     for flag, seconds in (("--lab-time-limit", option.lab_time_limit), ("--lab-time-budget", option.lab_time_budget)):
-        if not 0 <= (seconds or 0) <= 1e6:
-            raise pytest.UsageError(f"{flag}={seconds} must lie in [0, 1e6] seconds")
+        if not 0 <= (seconds or 0) <= MAX_SECONDS:
+            raise pytest.UsageError(f"{flag}={seconds} must lie in [0, {MAX_SECONDS:,}] seconds")
     if option.lab_baseline:
         with _naming("--lab-baseline"):
             _read_baseline(config)

@@ -4,7 +4,7 @@ import textwrap
 from collections import Counter
 
 from lemmalab.claims.result import PASSES, Result
-from lemmalab.report import wording
+from lemmalab.report import overview, wording
 from lemmalab.report.record import Record
 
 FATES = ("lost", "kept", "not judged", "left to a deeper profile")
@@ -48,10 +48,18 @@ def standing(record: Record, role: str, why_not_judged: str, *, width: int) -> l
     lines, labels = [f"{line}."], max(map(len, counts), default=0)
     for kind, own in kinds.items():
         for i, (each, alike) in enumerate(by_fate(own).items()):
-            names = dict.fromkeys(_short_name(row, own) for row in alike)
+            names = dict.fromkeys(_short_name(row, own) + _doubt(row, record, rows) for row in alike)
             head = f"  {'' if i else kind:12}{each:{labels}}  "
             lines += textwrap.wrap(", ".join(names), width, initial_indent=head, subsequent_indent=" " * len(head))
     return list(map(wording.text, lines))
+
+
+def _doubt(row: Result, record: Record, rows: list[Result]) -> str:
+    """A loose bound may hold on every run of a learner for which its proof no longer works."""
+    if not (row.theorem and fate(row) == "kept"):
+        return ""
+    steps = overview.beneath(row.id, overview.by_claim(record.results))
+    return " (but not its proof)" * any(other.id in steps and fate(other) == "lost" for other in rows)
 
 
 def _short_name(row: Result, rows: list[Result]) -> str:

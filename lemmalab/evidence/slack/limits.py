@@ -17,7 +17,7 @@ from lemmalab.evidence.certify.recheck import Recheck
 from lemmalab.evidence.findings import Findings, count
 from lemmalab.evidence.search.polish import polish
 from lemmalab.evidence.slack.thresholds import ALLOWANCES, FURTHEST, SAFE, Allowance, Dial
-from lemmalab.fields import without_parameters
+from lemmalab.fields import taking, without_parameters
 
 DIGITS = 5  # of a best value
 GAPS = (2e-5, 4e-4)  # how far past its threshold a case is tried, relative to that
@@ -166,10 +166,10 @@ def _ends_of_climbs(
         threshold = max(dial.threshold(inputs, allowance, near=near), -FURTHEST * dial.unit)
         return AtMost(0, 0, trivial=True) if threshold == math.inf else AtMost((near - threshold) / unit - 1, 0)
 
-    sides.__signature__ = inspect.Signature(list(claim.parameters.values()))  # type: ignore[attr-defined]
     kept = {name: hypothesis for name, hypothesis in claim.hypotheses.items() if name not in dial.hypotheses}
     stated = {name: _with_constants(hypothesis, claim) for name, hypothesis in kept.items()}
-    lowering = Claim(claim.id, sides, [replace(source, failure_rate=None)], hypotheses=stated, learner=claim.learner)
+    function = taking(claim.parameters.values(), sides)
+    lowering = Claim(claim.id, function, [replace(source, failure_rate=None)], hypotheses=stated, learner=claim.learner)
     starts = [evaluate(lowering, case.inputs, origin=case.origin, drawn=case.drawn) for case in cases if case.drawn]
     ends = polish(lowering, source, starts, probes=probes, seed=seed).cases
     return [evaluate(claim, end.inputs, origin=end.origin, drawn=end.drawn) for end in ends]

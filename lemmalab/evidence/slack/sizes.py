@@ -14,7 +14,7 @@ from lemmalab.claims.cases import Drawn, Input, Search
 from lemmalab.claims.claim import Claim, inputs_of
 from lemmalab.errors import InputError
 from lemmalab.evidence.search.drawing import drawn, space_of
-from lemmalab.fields import read_arguments
+from lemmalab.fields import read_arguments, taking
 from lemmalab.spaces.base import MAX_DRAWN_SIZE, MAX_ENTRIES, Space, amount
 from lemmalab.spaces.numbers import Integers, Reals
 from lemmalab.spaces.sequences import Sequences
@@ -127,11 +127,7 @@ class Resizable:
         """As an instance file would be read, so that a value beyond the parameter's own limits is refused."""
         parameter = inputs_of(self._receiver)[name]
         if get_origin(parameter.annotation) is not None:
-
-            def one(**_: Any) -> None: ...
-
-            one.__signature__ = inspect.Signature([parameter])  # type: ignore[attr-defined]
-            value = read_arguments(one, {name: value})[name]
+            value = read_arguments(taking([parameter], lambda **_: None), {name: value})[name]
         if not isinstance(self.scalars[name], int) or name not in self._values:
             return value if name not in self._values else float(value)
         if value % 1:
@@ -161,8 +157,7 @@ def _changed(
     def dependent(**earlier: Any) -> Any:
         return change(space, sizes) if isinstance(space := space_of(given, earlier), Space) else space
 
-    dependent.__signature__ = inspect.signature(given)  # type: ignore[attr-defined]
-    return dependent
+    return taking(inspect.signature(given).parameters.values(), dependent)
 
 
 def _within_budget(source: Drawn, *, drawn_entries: int, entries: int, steps: int) -> Drawn:
