@@ -1,5 +1,7 @@
 """The test of a failure rate, on coins of known bias."""
 
+import math
+
 import numpy as np
 import pytest
 from false_rates import FALSE_RATES
@@ -100,6 +102,14 @@ def test_one_bad_instance_among_good_ones_is_found_and_confirmed():
 def test_a_rate_that_is_false_in_a_small_part_of_its_range_is_refuted(function, mended, profile, verdict):
     mine = claim("t", inputs=FALSE_RATES[function], failure_rate=lambda delta: delta, constants={"mended": mended})
     assert judge(mine(function), profile=profile).verdict == verdict
+
+
+def test_sides_that_cross_by_rounding_on_every_run_do_not_draw_the_hunt():
+    def mean_of_one_value(n, seed):
+        return AtMost(math.fsum([0.1] * 3) - 0.3, 0) if n == 1 else toss(0.25 if n == 17 else 0.02, seed)
+
+    result = judge(claim("t", inputs={"n": spaces.integers(1, 40)}, failure_rate=0.1)(mean_of_one_value))
+    assert (result.verdict, result.counterexample.inputs["n"]) == ("refuted", 17)
 
 
 def test_the_runs_that_chose_an_instance_do_not_judge_it():

@@ -77,7 +77,7 @@ def evaluate(claim: Claim, inputs: Inputs, *, origin: str = "", drawn: Inputs | 
             inputs,
             text,
             drawn,
-            reach_of_entries(sides),
+            _reach(sides),
             doubtful,
             *extras,
             crossed=bool(sides.crossed.any()),
@@ -154,7 +154,7 @@ def unmet_as_text(name: str, answer: Measurement) -> str:
 
 
 @np.errstate(all="ignore")
-def reach_of_entries(sides: Measurement) -> float | None:
+def _reach(sides: Measurement) -> float | None:
     entries = sides.entries
     unit = np.abs(sides.rhs if entries.scale is None else entries.scale.astype(float))
     reach = (1 + sides.excess / np.where(unit > 0, unit, 1))[~entries.trivial]

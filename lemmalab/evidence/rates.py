@@ -14,11 +14,10 @@ from scipy import special
 
 from lemmalab.claims.cases import Drawn
 from lemmalab.claims.claim import Claim, by_name
-from lemmalab.claims.comparison import AtMost, Comparison
-from lemmalab.claims.measurement import measure
+from lemmalab.claims.comparison import AtMost
 from lemmalab.claims.result import Outcome, RateTest
 from lemmalab.errors import CannotJudge, InputError
-from lemmalab.evidence.case import Case, Inputs, reach_of_entries, try_case, unmet_hypotheses
+from lemmalab.evidence.case import Case, Inputs, try_case, unmet_hypotheses
 from lemmalab.evidence.certify.recheck import Recheck
 from lemmalab.evidence.clock import Clock
 from lemmalab.evidence.search.drawing import drawn, tied_to
@@ -41,7 +40,7 @@ class Runs:
         self.claim, self.source, self._seed = claim, source, seed
         self._rng = np.random.default_rng(seed)
         self._recheck, self._tiny_failures = Recheck(claim), 0
-        self.spent = 0
+        self.spent, self._has_plain_sides = 0, not (claim.run or source.derive)
         self._clock, self.share = clock or Clock(), 1.0  # no run begins after this share of the time budget
 
     def instances(self, n: int) -> list[Inputs]:
@@ -59,20 +58,35 @@ class Runs:
 
     def reaches(self, instance: Inputs, times: int) -> list[float]:
         """Of those of its runs that could be judged. One above 1 has failed. They are for choosing an instance."""
-        return [reach for run in self._seeded([instance] * times) if (reach := self._reach(run)) is not None]
+        reaches = []
+        for run in self._seeded([instance] * times):
+            if (reach := self._reach_at_a_glance(run)) is None:
+                if (case := self._judged(run)).status == "undecided":
+                    break
+                reach = reach_of_a_run(case)
+            reaches += [] if reach is None else [reach]
+        return reaches
 
-    def _reach(self, run: Inputs) -> float | None:
+    def _reach_at_a_glance(self, run: Inputs) -> float | None:
+        """If the sides are two plain numbers, and no rounding could decide. A case takes longer than most runs."""
         with suppress(Exception), np.errstate(all="ignore"):
-            inputs = self.claim.derived(self.source, run)
-            if not unmet_hypotheses(self.claim, inputs):
-                return reach_of_a_run(self.claim.sides(inputs))
+            if self._has_plain_sides and not unmet_hypotheses(self.claim, run):
+                sides = self.claim.sides(run)
+                if type(sides) is AtMost and sides.trivial is False and sides.scale is None and is_plain(sides):
+                    lhs, rhs = float(sides.lhs), float(sides.rhs)
+                    is_clear = lhs <= rhs or lhs - rhs > sides.tolerance * max(abs(lhs), abs(rhs), 1)
+                    return reach_of(lhs, rhs) if is_clear and math.isfinite(lhs - rhs) else None
+                self._has_plain_sides = False
         return None
+
+    def _judged(self, run: Inputs, origin: str = "") -> Case:
+        case = try_case(self.claim, self.source, run, origin=origin)
+        return self._resolved(case) if case.crossed and case.status != "violated" else case
 
     def once_each(self, instances: Sequence[Inputs], *, origin: str = "") -> list[Case]:
         cases = []
         for run in self._seeded(instances):
-            case = try_case(self.claim, self.source, run, origin=origin)
-            cases.append(self._resolved(case) if case.crossed and case.status != "violated" else case)
+            cases.append(self._judged(run, origin))
             if cases[-1].status == "undecided":  # the row cannot pass now, and a run that breaks down may be slow
                 break
         return cases
@@ -136,17 +150,11 @@ class Runs:
         return min(float(allowed), 1)
 
 
-def reach_of_a_run(sides: Comparison) -> float | None:
-    """Above 1 if it has failed. Two plain numbers are not measured in full, which takes longer than most runs."""
-    if type(sides) is AtMost and sides.trivial is False and sides.scale is None and is_plain(sides):
-        lhs, rhs = float(sides.lhs), float(sides.rhs)
-        reach, has_failed = reach_of(lhs, rhs), lhs - rhs > sides.tolerance * max(abs(lhs), abs(rhs))
-    else:
-        found = measure(sides)
-        reach, has_failed = reach_of_entries(found) or 0.0, bool(found.crossed.any())
-    if math.isnan(reach):
-        return 2.0 if has_failed else None
-    return min(max(reach, 1 + 1e-12), 1e6) if has_failed else max(min(reach, 1), -1e6)
+def reach_of_a_run(case: Case) -> float | None:
+    """Above 1 exactly if it has failed."""
+    if case.status == "violated":
+        return case.reach if case.reach and case.reach > 1 else 2.0
+    return min(case.reach or 0, 1) if case.status in ("holds", "trivial") else None
 
 
 def rate_test(*, failures: int, runs: int, allowed: float) -> RateTest:

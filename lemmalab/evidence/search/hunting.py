@@ -12,7 +12,7 @@ from scipy import special
 
 from lemmalab.claims.cases import FEWEST_CASES
 from lemmalab.evidence.case import Case, Inputs
-from lemmalab.evidence.rates import Runs
+from lemmalab.evidence.rates import Runs, reach_of_a_run
 from lemmalab.evidence.search.budget import price_of
 from lemmalab.evidence.search.coordinates import Coordinates
 from lemmalab.evidence.search.peaks import entries_of
@@ -60,7 +60,7 @@ class Hunt:
         for instance, case in zip(instances, first_runs, strict=False):
             if case.status in ("holds", "violated"):
                 own = distinct.setdefault(json.dumps(plain(instance)), self._contender(instance))
-                self._note(own, [2.0 if case.status == "violated" else min(case.reach or 0, 1)])
+                self._note(own, [reach_of_a_run(case) or 0])
         if not distinct:
             return None
         everyone = list(distinct.values())
