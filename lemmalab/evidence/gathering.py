@@ -122,11 +122,8 @@ def _mostly(claim: Claim, source: Drawn, draws: int, budget: Budget, seed: int) 
     cases = runs.steered(instances, towards) if towards else runs.once_each(instances)
     findings = [_tested(source.name, cases, runs, recheck)]
     runs.share = 1 - DRAWING
-    if (
-        n
-        and (worst := Hunt(runs, seed=seed).worst(instances, findings[0].cases, budget=n, grows=budget.grows))
-        is not None
-    ):
+    worst = Hunt(runs, seed=seed).worst(instances, findings[0].cases, budget=n, grows=budget.grows) if n else None
+    if worst is not None:
         name, probes, runs.share = f"{source.name}, the worst", runs.spent - len(cases), 1
         findings.append(_tested(name, runs.once_each([worst] * n, origin=name), runs, recheck))
         findings[-1].evidence.probes = probes

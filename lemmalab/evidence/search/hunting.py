@@ -14,7 +14,7 @@ from lemmalab.claims.cases import FEWEST_CASES
 from lemmalab.evidence.case import Case, Inputs
 from lemmalab.evidence.rates import Runs, reach_of_a_run
 from lemmalab.evidence.search.budget import price_of
-from lemmalab.evidence.search.coordinates import Coordinates
+from lemmalab.evidence.search.coordinates import Coordinates, movable
 from lemmalab.evidence.search.peaks import entries_of
 from lemmalab.evidence.search.resizing import COPYINGS, next_sizes, resized
 from lemmalab.fields import plain
@@ -67,7 +67,7 @@ class Hunt:
         best = self._halved(everyone, budget)
         if self._runs.claim.run or self._runs.source.derive:
             return best.instance
-        if best.surprise < PLAIN:
+        if best.surprise < PLAIN and movable(self._inputs, best.instance):
             more = MORE * budget / self._price(best.instance, most=MORE * budget)
             everyone = self._varied(everyone, int(0.8 * more))
             best = self._halved(sorted(everyone, key=lambda own: own.promise)[-FINALISTS:], int(0.2 * more))
