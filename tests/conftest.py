@@ -1,9 +1,11 @@
+import gc
 import sys
 
 import pytest
 
 pytest_plugins = ["pytester"]
 pytest.register_assert_rewrite("support")
+gc.set_threshold(20_000)  # a worker has imported so much that each full collection is slow
 
 
 @pytest.fixture
