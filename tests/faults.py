@@ -135,6 +135,7 @@ FAULTS = {
             "vtr.alg1.centre",
             [(VTR, "u.max() + u.min()", "u.max() - u.min()"), (EVI, "u -= u.min()", "pass")],
         ),
+        "a count that multiplies option 2's variance": ("vtr.leap", [(VTR, "weight / times", "weight * times")]),
         "a discount in value iteration": ("vtr.A1", [(EVI, "u @ features", "0.99 * u @ features")]),
         "an iteration cap passed over in silence": (
             "vtr.A1",

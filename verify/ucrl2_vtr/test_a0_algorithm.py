@@ -293,6 +293,7 @@ def nearest_valid_kernel(run: Run) -> AtMost:
             },
             n=20,
         ),
+        Example("option 2, which a few draws may miss", {"model": THREE_COINS, "part": 100, "option": "bernstein"}),
         Example("counts beyond 32 bits", {"model": THREE_COINS, "part": 10**8}),
     ],
 )
