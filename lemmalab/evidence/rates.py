@@ -14,14 +14,13 @@ from scipy import special
 
 from lemmalab.claims.cases import Drawn
 from lemmalab.claims.claim import Claim, by_name
-from lemmalab.claims.comparison import AtMost
 from lemmalab.claims.result import Outcome, RateTest
 from lemmalab.errors import CannotJudge, InputError
 from lemmalab.evidence.case import Case, Inputs, try_case, unmet_hypotheses
 from lemmalab.evidence.certify.recheck import Recheck
 from lemmalab.evidence.clock import Clock
 from lemmalab.evidence.search.drawing import drawn, tied_to
-from lemmalab.evidence.search.hypotheses import is_plain
+from lemmalab.evidence.search.hypotheses import is_a_plain_bound
 from lemmalab.evidence.search.peaks import reach_of
 from lemmalab.fields import plain
 
@@ -71,8 +70,8 @@ class Runs:
         """If the sides are two plain numbers, and no rounding could decide. A case takes longer than most runs."""
         with suppress(Exception), np.errstate(all="ignore"):
             if self._has_plain_sides and not unmet_hypotheses(self.claim, run):
-                sides = self.claim.sides(run)
-                if type(sides) is AtMost and sides.trivial is False and sides.scale is None and is_plain(sides):
+                sides: Any = self.claim.sides(run)
+                if is_a_plain_bound(sides):
                     lhs, rhs = float(sides.lhs), float(sides.rhs)
                     is_clear = lhs <= rhs or lhs - rhs > sides.tolerance * max(abs(lhs), abs(rhs), 1)
                     return reach_of(lhs, rhs) if is_clear and math.isfinite(lhs - rhs) else None

@@ -37,6 +37,11 @@ class _Contender:
     failures: int = 0
     reach: float = -math.inf  # of its nearest miss
 
+    def note(self, reaches: Sequence[float]) -> None:
+        self.runs += len(reaches)
+        self.failures += sum(reach > 1 for reach in reaches)
+        self.reach = max([self.reach, *reaches])
+
     @property
     def surprise(self) -> float:
         """Its failures in excess of those allowed, in standard deviations."""
@@ -60,7 +65,7 @@ class Hunt:
         for instance, case in zip(instances, first_runs, strict=False):
             if case.status in ("holds", "violated"):
                 own = distinct.setdefault(json.dumps(plain(instance)), self._contender(instance))
-                self._note(own, [reach_of_a_run(case) or 0])
+                own.note([reach_of_a_run(case) or 0])
         if not distinct:
             return None
         everyone = list(distinct.values())
@@ -78,13 +83,8 @@ class Hunt:
     def _contender(self, instance: Inputs) -> _Contender:
         return _Contender(instance, self._runs.allowed(instance))
 
-    def _note(self, contender: _Contender, reaches: Sequence[float]) -> None:
-        contender.runs += len(reaches)
-        contender.failures += sum(reach > 1 for reach in reaches)
-        contender.reach = max([contender.reach, *reaches])
-
     def _run(self, contender: _Contender, times: int) -> None:
-        self._note(contender, self._runs.reaches(contender.instance, times))
+        contender.note(self._runs.reaches(contender.instance, times))
 
     def _halved(self, contenders: Sequence[_Contender], budget: int) -> _Contender:
         """Successive halving: all are run, the better half is dropped, and so on."""

@@ -124,6 +124,11 @@ def is_plain(sides: Comparison) -> bool:
     )
 
 
+def is_a_plain_bound(sides: Comparison) -> bool:
+    """One number is at most another, so their tightness needs no `measure`."""
+    return type(sides) is AtMost and sides.trivial is False and sides.scale is None and is_plain(sides)
+
+
 class Fences:
     """The margins of the hypotheses over the unit cube. `inputs_at` gives the inputs at each row of an array."""
 

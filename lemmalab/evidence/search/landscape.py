@@ -11,12 +11,11 @@ from hypothesis.errors import UnsatisfiedAssumption
 
 from lemmalab.claims.cases import Drawn
 from lemmalab.claims.claim import Claim
-from lemmalab.claims.comparison import AtMost
 from lemmalab.claims.measurement import Entries
 from lemmalab.evidence.case import Inputs
 from lemmalab.evidence.search.budget import OVERHEAD, Meter
 from lemmalab.evidence.search.coordinates import Coordinates
-from lemmalab.evidence.search.hypotheses import MET, MISSED, Fences, Hypothesis, is_plain
+from lemmalab.evidence.search.hypotheses import MET, MISSED, Fences, Hypothesis, is_a_plain_bound
 from lemmalab.evidence.search.peaks import reach_of
 from lemmalab.evidence.watching import Watcher
 from lemmalab.maths import Array
@@ -159,7 +158,7 @@ class Landscape:
             self.problem.meter.spent += self.price / 4 + KINK_PRICE * self.problem.watcher.kinks
         else:
             sides = self.problem.function(**inputs)
-        if type(sides) is AtMost and sides.trivial is False and sides.scale is None and is_plain(sides):
+        if is_a_plain_bound(sides):
             left, right = float(sides.lhs), float(sides.rhs)
             if math.isfinite(left - right):
                 return left, right
