@@ -16,10 +16,13 @@ def judged(function, inputs, profile="default", **options):
 
 
 def test_growth_that_the_budget_ends_does_not_blame_a_hypothesis():
+    """With the draws of this id, some budget is left at the last size, but too little for one evaluation."""
     inputs, first = {"a": spaces.sequences(R(0, 10))}, {"the first is positive": lambda a: a[0] > 0}
-    result = judged(
-        lambda a: AtMost(np.sum(a / np.sqrt(np.cumsum(a))), 3 * np.sqrt(a.sum())), inputs, "quick", hypotheses=first
+    adagrad = claim("T.adagrad", inputs=inputs, hypotheses=first, constants={"c": 3})(
+        lambda a, c: AtMost(np.sum(a / np.sqrt(np.cumsum(a))), c * np.sqrt(a.sum()))
     )
+    with time_budget(0):
+        result = judge(adagrad, profile="quick")
     assert "the budget ran out" in result.reason
 
 
